@@ -1,0 +1,3 @@
+//! Benchmarks of completion.
+
+fn main() {}

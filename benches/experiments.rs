@@ -1,0 +1,3 @@
+//! Benchmarks of experiments.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of features.
+
+fn main() {}

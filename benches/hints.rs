@@ -1,0 +1,3 @@
+//! Benchmarks of hints.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of models.
+
+fn main() {}

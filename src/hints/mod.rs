@@ -1,0 +1,1 @@
+//! Descriptions of sets of entities in the predicates of the KB.

@@ -1,0 +1,1 @@
+//! Features as a person reads them: names, typical members and regularities.

@@ -1,0 +1,16 @@
+//! Discovers features, models, completions and experiments in a knowledge base.
+//!
+//! `docs/architecture.md` maps the modules and says what each must never know.
+
+pub mod anneal;
+pub mod coding;
+pub mod completion;
+pub mod experiments;
+pub mod features;
+pub mod formats;
+pub mod graph;
+pub mod hints;
+pub mod interpret;
+pub mod job;
+pub mod limits;
+pub mod models;

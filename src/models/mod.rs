@@ -1,0 +1,1 @@
+//! Diverse MML mixture models.
