@@ -14,3 +14,4 @@ pub mod interpret;
 pub mod job;
 pub mod limits;
 pub mod models;
+pub mod store;

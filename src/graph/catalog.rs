@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{RelationId, SlotId, TermId};
+use super::{Fact, RelationId, Rows, SlotId, TermId};
 
 /// A predicate at one arity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,6 +108,19 @@ impl Interner<'_> {
     pub fn term(&self, text: &str) -> TermId {
         let known = self.catalog.terms.get(text, &self.guard).copied();
         known.unwrap_or_else(|| self.push(Some(text.into())))
+    }
+
+    pub fn rows(&self, facts: &[Fact]) -> Rows {
+        let mut relations = foldhash::HashMap::<(&str, usize), RelationId>::default();
+        let (mut rows, mut args) = (Rows::default(), Vec::new());
+        for Fact { predicate, args: spelled } in facts {
+            let intern = || self.relation(self.term(predicate), spelled.len());
+            let relation = *relations.entry((predicate, spelled.len())).or_insert_with(intern);
+            args.clear();
+            args.extend(spelled.iter().map(|arg| self.term(arg)));
+            rows.push(relation, &args);
+        }
+        rows
     }
 
     /// Takes the next id for a term that is not known yet, or for a forgotten one.

@@ -41,22 +41,31 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    pub fn apply(&mut self, decision: Decision) {
-        fn set<K: Ord + Clone, V: Clone>(map: &mut OrdMap<K, V>, key: K, value: Option<V>) {
+    /// Returns whether anything changed.
+    pub fn apply(&mut self, decision: Decision) -> bool {
+        fn set<K: Ord + Clone, V: Clone + Eq>(
+            map: &mut OrdMap<K, V>,
+            key: K,
+            value: Option<V>,
+        ) -> bool {
             match value {
-                Some(value) => map.insert(key, value),
-                None => map.remove(&key),
-            };
+                Some(value) => map.insert(key, value.clone()) != Some(value),
+                None => map.remove(&key).is_some(),
+            }
         }
         match decision {
             Decision::Name { id, name } => set(&mut self.names, id, name),
-            Decision::Pin { id, pinned: true } => drop(self.pins.insert(id)),
-            Decision::Pin { id, pinned: false } => drop(self.pins.remove(&id)),
+            Decision::Pin { id, pinned: true } => self.pins.insert(id).is_none(),
+            Decision::Pin { id, pinned: false } => self.pins.remove(&id).is_some(),
             Decision::Role { predicate, position, role } => {
                 set(&mut self.roles, (predicate, position), role)
             }
             Decision::Verdict { fact, verdict } => set(&mut self.verdicts, fact, verdict),
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.names.len() + self.pins.len() + self.roles.len() + self.verdicts.len()
     }
 
     /// Decisions that rebuild these from nothing.

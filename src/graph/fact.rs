@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Catalog, RelationId, TermId};
@@ -58,9 +58,38 @@ impl Rows {
         self.tables(catalog).flat_map(|(id, rows)| rows.map(move |args| (id, args)))
     }
 
+    /// Takes away the facts that are also in `other`.
+    pub fn subtract(&mut self, other: Rows, catalog: &Catalog) {
+        for (relation, unwanted) in other.0 {
+            let Some(cells) = self.0.remove(&relation) else { continue };
+            let arity = catalog.relation(relation).arity;
+            let unwanted: FxHashSet<_> = unwanted.chunks_exact(arity).collect();
+            self.extend(
+                cells
+                    .chunks_exact(arity)
+                    .filter(|args| !unwanted.contains(args))
+                    .map(|args| (relation, args)),
+            );
+        }
+    }
+
     /// The number of facts.
     pub fn count(&self, catalog: &Catalog) -> usize {
         self.tables(catalog).map(|(_, rows)| rows.len()).sum()
+    }
+}
+
+impl<'a> Extend<(RelationId, &'a [TermId])> for Rows {
+    fn extend<I: IntoIterator<Item = (RelationId, &'a [TermId])>>(&mut self, facts: I) {
+        facts.into_iter().for_each(|(relation, args)| self.push(relation, args));
+    }
+}
+
+impl<'a> FromIterator<(RelationId, &'a [TermId])> for Rows {
+    fn from_iter<I: IntoIterator<Item = (RelationId, &'a [TermId])>>(facts: I) -> Rows {
+        let mut rows = Rows::default();
+        rows.extend(facts);
+        rows
     }
 }
 

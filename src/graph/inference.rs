@@ -91,7 +91,7 @@ impl Schema {
         let naming = slots()
             .filter(|slot| infos[slot.index()].names)
             .sorted_by_key(|&slot| rank(slot).unwrap_or(usize::MAX));
-        Schema { naming: naming.collect(), slots: infos }
+        Schema { naming: naming.collect(), slots: infos, aliases: Default::default() }
     }
 }
 

@@ -89,7 +89,7 @@ impl Kb {
     }
 
     /// For a slot of labels: the slot of the things labelled, and the labels' own position.
-    fn labelled_slot(&self, labels: SlotId) -> (SlotId, usize) {
+    pub(super) fn labelled_slot(&self, labels: SlotId) -> (SlotId, usize) {
         let slot = self.graph.slot(labels);
         (self.graph.relation(slot.relation).slot(1 - slot.position), slot.position)
     }
@@ -109,7 +109,7 @@ pub(super) fn local_name(term: &str) -> &str {
     local.or(prefixed).unwrap_or(term)
 }
 
-fn unquoted(term: &str) -> Cow<'_, str> {
+pub(super) fn unquoted(term: &str) -> Cow<'_, str> {
     let text = lexical_form(term);
     if text.len() < term.len() && text.contains('\\') {
         // The escapes of N-Triples and KIF strings are nearly those of JSON.

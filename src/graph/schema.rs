@@ -1,7 +1,10 @@
 //! What each slot holds.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
+use super::lookup::Aliases;
 use super::{SlotId, TermId};
 
 /// What the terms in a slot are. Stores hold these by variant number.
@@ -34,18 +37,20 @@ pub struct SlotInfo {
 }
 
 /// How slots are read, besides the overrides among the users' decisions.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct SchemaSettings {
     /// Predicates that give labels, tried before the well-known ones.
     pub label_predicates: Vec<String>,
 }
 
 /// The roles of all slots, worked out from one graph. A slot newer than that holds entities.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Schema {
     pub(super) slots: Vec<SlotInfo>,
     /// The slots that give display names, best first.
     pub(super) naming: Vec<SlotId>,
+    /// Built when a term is first asked for by something other than its spelling.
+    pub(super) aliases: OnceLock<Aliases>,
 }
 
 impl Schema {

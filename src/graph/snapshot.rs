@@ -75,19 +75,10 @@ impl Graph {
     /// The next revision with some spelled-out facts added and others taken away. It interns terms,
     /// so it is for the owner of a graph, and never for a learner.
     pub fn with_facts(&self, added: &[Fact], removed: &[Fact]) -> Graph {
-        let interner = self.catalog.interner();
-        let rows = |facts: &[Fact], wanted_if_stored: bool| {
-            let mut rows = Rows::default();
-            for fact in facts {
-                let relation = interner.relation(interner.term(&fact.predicate), fact.args.len());
-                let args: Vec<_> = fact.args.iter().map(|arg| interner.term(arg)).collect();
-                if self.contains(relation, &args) == wanted_if_stored {
-                    rows.push(relation, &args);
-                }
-            }
-            rows
-        };
-        self.edited(rows(added, false), &rows(removed, true))
+        let rows = |facts| self.catalog.interner().rows(facts);
+        let offered = rows(added);
+        let new = offered.iter(&self.catalog).filter(|&(id, args)| !self.contains(id, args));
+        self.edited(new.collect(), &rows(removed))
     }
 
     /// The same facts under other counters and another catalog with the same ids.

@@ -109,3 +109,23 @@ fn terms_are_shown_by_their_labels() {
         .collect();
     assert_eq!(shown, ["borders(Peru, the \"sea\")"]);
 }
+
+#[test]
+fn terms_are_found_by_label_or_short_name_where_that_is_unambiguous() {
+    let kb = Kb::from_iter(&[
+        Fact::new("label", &["q1", "Paris"]),
+        Fact::new("label", &["q2", "Paris"]),
+        Fact::new("label", &["q3", "France"]),
+        Fact::new("http://example.org/in", &["q1", "q3"]),
+        Fact::new("http://example.org/in", &["q2", "http://example.org/Texas"]),
+    ]);
+    let find = |text| kb.find(text).map(|term| kb.graph.text(term)).map_err(|e| e.to_string());
+    assert_eq!(
+        [find("q1"), find("France"), find("Texas")],
+        [Ok("q1"), Ok("q3"), Ok("http://example.org/Texas")]
+    );
+    assert_eq!(find("Paris").unwrap_err(), "`Paris` could mean any of q1, q2; give one of those");
+    assert_eq!(find("Rome").unwrap_err(), "no stored fact mentions `Rome`");
+    assert_eq!(kb.find_predicate("in", 2).ok(), kb.graph.find_relation("http://example.org/in", 2));
+    assert!(kb.find_predicate("in", 3).is_err());
+}
