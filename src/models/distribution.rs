@@ -1,0 +1,86 @@
+//! What a model expects an unknown value to be.
+
+use std::f64::consts::SQRT_2;
+
+use crate::graph::TermId;
+
+/// What the models of an entity's kind expect in one of its slots.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prediction {
+    pub distribution: Distribution,
+    /// The id of the entity's likeliest class in the best model, going by its other facts.
+    pub class: String,
+    /// The number of entities in that class.
+    pub class_size: usize,
+    /// The probability that the entity is in that class.
+    pub membership: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Distribution {
+    /// The chance of each frequent term, likeliest first. In a single-valued slot the chances sum
+    /// to at most 1; in a many-valued slot each stands alone.
+    Terms(Vec<(TermId, f64)>),
+    Quantity(Density),
+}
+
+/// A distribution over a quantity, in the unit of its slot.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Density {
+    /// The weights sum to 1.
+    pub(super) pieces: Vec<(f64, Piece)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Piece {
+    Normal { mean: f64, deviation: f64 },
+    LogNormal { mean: f64, deviation: f64 },
+    Uniform { low: f64, high: f64 },
+}
+
+impl Piece {
+    fn cdf(self, value: f64) -> f64 {
+        let normal = |z: f64| 0.5 * libm::erfc(-z / SQRT_2);
+        match self {
+            Piece::Normal { mean, deviation } => normal((value - mean) / deviation),
+            Piece::LogNormal { .. } if value <= 0.0 => 0.0,
+            Piece::LogNormal { mean, deviation } => normal((value.ln() - mean) / deviation),
+            Piece::Uniform { high, .. } if value >= high => 1.0,
+            Piece::Uniform { low, .. } if value <= low => 0.0,
+            Piece::Uniform { low, high } => (value - low) / (high - low),
+        }
+    }
+
+    /// An interval that holds all but a negligible share.
+    fn range(self) -> (f64, f64) {
+        const REACH: f64 = 6.0;
+        match self {
+            Piece::Normal { mean, deviation } => {
+                (mean - REACH * deviation, mean + REACH * deviation)
+            }
+            Piece::LogNormal { mean, deviation } => {
+                (0.0, (mean + REACH * deviation).exp().min(f64::MAX))
+            }
+            Piece::Uniform { low, high } => (low, high),
+        }
+    }
+}
+
+impl Density {
+    /// The chance that the quantity is at most `value`.
+    pub fn cdf(&self, value: f64) -> f64 {
+        self.pieces.iter().map(|&(weight, piece)| weight * piece.cdf(value)).sum()
+    }
+
+    /// The least value that the quantity stays within with chance `share`.
+    pub fn quantile(&self, share: f64) -> f64 {
+        let ranges = self.pieces.iter().map(|(_, piece)| piece.range());
+        let (mut low, mut high) =
+            ranges.fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
+        for _ in 0..100 {
+            let middle = low.midpoint(high);
+            *(if self.cdf(middle) < share { &mut low } else { &mut high }) = middle;
+        }
+        high
+    }
+}
