@@ -1,1 +1,22 @@
-//! Kinds and their orthogonal features (MDL/OC).
+//! Derthick's MDL/OC: kinds of entities, and the orthogonal features of each kind.
+//!
+//! [`learn`] searches, and [`Features`] answers. `docs/features.md` gives the code that is
+//! minimised. The `i`-th features of all kinds share tables, and are called a *layer* here.
+
+mod alphabet;
+mod complete;
+mod ids;
+mod index;
+mod learn;
+mod patterns;
+mod place;
+mod result;
+mod settings;
+
+pub use complete::Candidate;
+pub use ids::{FeatureId, KindId, ValueId};
+pub use learn::{find_kinds, learn};
+pub use patterns::{Cell, Interval, Pattern, Predicate};
+pub use place::{Holding, Placement};
+pub use result::{Feature, Features, Kind, Value};
+pub use settings::{BadShape, Code, MOST_FEATURES, MOST_VALUES, Settings};
