@@ -64,10 +64,12 @@ impl Layout {
 
         let (cells, alike) = commonest(rows[header..].iter().map(|row| row.cells.len()));
         let ragged = alike * 10 < (rows.len() - header) * 9;
-        let headed = could_be_header(first, body) && !ragged;
-        let names_entity = first.cell(0).is_empty() || first.cells.iter().any(|name| is_id(name));
+        let names_entity = first.cell(0).is_empty()
+            || is_id(first.cell(0))
+            || first.cells.iter().any(|name| name.eq_ignore_ascii_case("id"));
+        let headed = could_be_header(first, body) && (names_entity || !ragged);
         let triples = rows.iter().filter(|row| row.width() == 3).count();
-        if ragged && rows.len() >= FEW_ROWS && predicate_first(rows) {
+        if ragged && !headed && rows.len() >= FEW_ROWS && predicate_first(rows) {
             Err(Fault::whole(format!("the rows differ in width: {TUPLES_HINT}")))
         } else if headed && names_entity {
             Ok(table)

@@ -22,8 +22,8 @@ fn unlabelled_blank_nodes_get_the_same_names_each_time() {
     let text = "<e:s> <e:p> [ <e:q> \"a\\t_:b\" ], [] .";
     let (read, _) = attempt("f.ttl", text.as_bytes()).unwrap();
     assert_eq!(read, attempt("copy.ttl", text.as_bytes()).unwrap().0);
-    assert_eq!(read[0].args, [&read[1].args[1], "\"a\\t_:b\""]);
-    assert_ne!(read[1].args[1], read[2].args[1]);
+    assert_eq!(read[1].args, [&read[0].args[1], "\"a\\t_:b\""]);
+    assert_ne!(read[0].args[1], read[2].args[1]);
 }
 
 #[test]
@@ -32,8 +32,8 @@ fn a_bad_line_is_named_or_skipped() {
     assert!(error("f.nt", text).starts_with("f.nt, line 2: "));
     let report = report("f.nt --skip-bad", text);
     assert_eq!((report.facts, report.refused), (2, 1));
-    let unclosed = "<e:s> <e:p> <e:a .\n<e:s> <e:p> <e:b> .\n";
-    assert!(error("f.nt", unclosed).contains("is a > missing?"));
+    let unclosed = "<e:s> <e:p> <e:a , <e:b> .\n";
+    assert!(error("f.ttl", unclosed).contains("is a > missing?"));
 }
 
 #[test]
