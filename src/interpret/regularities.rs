@@ -1,0 +1,191 @@
+//! A feature's tables read out as plain statements: "wife links [A] to [B], 10 of 10".
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{ConceptId, Interpreted};
+use crate::features::{Cell, Feature, Interval, Pattern, Predicate, ValueId};
+use crate::graph::{Kb, TermId};
+
+/// Rows of different predicates that hold this often, between the same values, are told as one.
+const NEARLY_ALWAYS: f64 = 0.9;
+/// A row that holds less often than this is a tendency, and is left to the tables.
+const OFTEN: f64 = 0.4;
+/// The bits by which a statement must beat the values' plain frequencies.
+const LEAST_BITS: f64 = 6.0;
+/// The predicates or categories that a statement names before it counts the rest.
+const NAMED: usize = 3;
+
+/// Some predicates, and the values that their arguments have far more often than chance.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Regularity {
+    /// The strongest first.
+    pub predicates: Vec<Predicate>,
+    /// One for each argument.
+    pub cells: Vec<Cell>,
+    /// The facts that match.
+    pub count: usize,
+    /// The facts that could have: those that match the first argument that has values to choose
+    /// from, or all of the table where no other argument has.
+    pub of: usize,
+    /// How much better the statement predicts those facts than plain frequencies do.
+    pub bits: f64,
+}
+
+/// The regularities in the rows of a feature's tables, strongest first.
+pub fn regularities(feature: &Feature, patterns: &[Pattern]) -> Vec<Regularity> {
+    let mut occurrences: FxHashMap<ValueId, f64> =
+        feature.values.iter().map(|v| (v.id, 0.0)).collect();
+    for pattern in patterns {
+        for cell in &pattern.cells {
+            if let Cell::Value(id) = cell {
+                occurrences.entry(*id).and_modify(|count| *count += pattern.count as f64);
+            }
+        }
+    }
+    let all: f64 = feature.values.iter().map(|value| occurrences[&value.id]).sum();
+    let own_share = |id: &ValueId| occurrences.get(id).map(|count| count / all);
+
+    let tables = patterns.chunk_by(|a, b| a.table == b.table);
+    let mut rows = tables.flat_map(|table| read_table(table, &own_share)).collect_vec();
+    rows.sort_by(|a, b| b.bits.total_cmp(&a.bits));
+    let mut merged: Vec<Regularity> = Vec::new();
+    let mut places = FxHashMap::default();
+    for row in &rows {
+        let firm = row.count as f64 >= NEARLY_ALWAYS * row.of as f64;
+        let next = merged.len();
+        let place = if firm {
+            *places.entry(row.cells.iter().map(key).collect_vec()).or_insert(next)
+        } else {
+            next
+        };
+        match merged.get_mut(place) {
+            Some(same) => {
+                same.predicates.extend(&row.predicates);
+                same.count += row.count;
+                same.of += row.of;
+                same.bits += row.bits;
+            }
+            None => merged.push(row.clone()),
+        }
+    }
+    merged.retain(|regularity| regularity.bits >= LEAST_BITS);
+    merged.sort_by(|a, b| b.bits.total_cmp(&a.bits));
+    merged
+}
+
+/// A cell as something that can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Concept(ConceptId),
+    Categories(&'a [TermId]),
+    Quantities(Vec<[u64; 2]>),
+    Any,
+}
+
+fn key(cell: &Cell) -> Key<'_> {
+    match cell {
+        Cell::Value(id) => Key::Concept((*id).into()),
+        Cell::Kind(id) => Key::Concept((*id).into()),
+        Cell::Categories(terms) => Key::Categories(terms),
+        Cell::Quantities(intervals) => Key::Quantities(
+            intervals.iter().map(|each| [each.low, each.high].map(f64::to_bits)).collect(),
+        ),
+        Cell::Any => Key::Any,
+    }
+}
+
+fn read_table<'a>(
+    table: &'a [Pattern],
+    own_share: &impl Fn(&ValueId) -> Option<f64>,
+) -> Vec<Regularity> {
+    let cells = &table[0].cells;
+    let varying =
+        cells.iter().positions(|cell| !matches!(cell, Cell::Kind(_) | Cell::Any)).collect_vec();
+    // Under the shared code the rows of one table differ in their predicates too.
+    let mut margins = FxHashMap::<(Predicate, Option<(usize, Key)>), usize>::default();
+    let margin = |row: &'a Pattern, position: Option<usize>| {
+        (row.predicate, position.map(|position| (position, key(&row.cells[position]))))
+    };
+    for row in table {
+        for position in varying.iter().copied().map(Some).chain([None]) {
+            *margins.entry(margin(row, position)).or_default() += row.count;
+        }
+    }
+    let (given, predicted) = varying.split_at(usize::from(varying.len() > 1));
+    let read = |row: &'a Pattern| {
+        let of = margins[&margin(row, given.first().copied())];
+        let share = |&position: &usize| {
+            let own = if let Cell::Value(id) = &row.cells[position] { own_share(id) } else { None };
+            own.unwrap_or_else(|| {
+                margins[&margin(row, Some(position))] as f64 / margins[&margin(row, None)] as f64
+            })
+        };
+        let (chance, rate) =
+            (predicted.iter().map(share).product::<f64>(), row.count as f64 / of as f64);
+        let term = |p: f64, q: f64| if p > 0.0 { p * (p / q).log2() } else { 0.0 };
+        (rate >= OFTEN && rate > chance).then(|| Regularity {
+            predicates: vec![row.predicate],
+            cells: row.cells.clone(),
+            count: row.count,
+            of,
+            bits: of as f64 * (term(rate, chance) + term(1.0 - rate, 1.0 - chance)),
+        })
+    };
+    table.iter().filter_map(read).collect()
+}
+
+impl Regularity {
+    pub fn text(&self, kb: &Kb, result: &Interpreted) -> String {
+        let predicates =
+            listed(self.predicates.iter().map(|&p| result.predicate_text(kb, p)), "and");
+        let cells = self.cells.iter().map(|cell| result.cell_text(kb, cell)).collect_vec();
+        let ending = if self.predicates.len() == 1 { "s" } else { "" };
+        let claim = match &cells[..] {
+            [only] => format!("hold{ending} of {only}"),
+            [from, to] => format!("link{ending} {from} to {to}"),
+            _ => format!("link{ending} ({})", cells.join(", ")),
+        };
+        format!("{predicates} {claim}, {} of {}", self.count, self.of)
+    }
+}
+
+impl Interpreted {
+    pub fn predicate_text(&self, kb: &Kb, predicate: Predicate) -> String {
+        match predicate {
+            Predicate::Relation(id) => kb.display_predicate(id).into_owned(),
+            Predicate::Value(id) => format!("a predicate in [{}]", self.name(kb, id.into())),
+        }
+    }
+
+    pub fn cell_text(&self, kb: &Kb, cell: &Cell) -> String {
+        match cell {
+            Cell::Value(id) => format!("[{}]", self.name(kb, (*id).into())),
+            Cell::Kind(id) => format!("any [{}]", self.name(kb, (*id).into())),
+            Cell::Categories(terms) => {
+                listed(terms.iter().map(|&term| kb.display(term).into()), "or")
+            }
+            Cell::Quantities(intervals) if intervals.is_empty() => "no number".into(),
+            Cell::Quantities(intervals) => listed(intervals.iter().map(interval_text), "or"),
+            Cell::Any => "anything".into(),
+        }
+    }
+}
+
+fn interval_text(&Interval { low, high }: &Interval) -> String {
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => format!("{low} up to {high}"),
+        (true, false) => format!("{low} or more"),
+        (false, true) => format!("under {high}"),
+        (false, false) => "any number".into(),
+    }
+}
+
+/// `a`, `a and b`, `a, b, c and 9 more`.
+fn listed(items: impl ExactSizeIterator<Item = String>, word: &str) -> String {
+    let unnamed = items.len().saturating_sub(NAMED);
+    let mut items =
+        items.take(NAMED).chain((unnamed > 0).then(|| format!("{unnamed} more"))).collect_vec();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
+}
