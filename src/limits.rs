@@ -14,7 +14,9 @@ pub const BLANKS: usize = 3;
 pub const RESULTS: usize = 100_000;
 /// Bytes in the name of a source or of a discovery.
 pub const NAME_BYTES: usize = 1024;
-/// Streams open at once, over all connections.
+/// Memory for the batches that wait for the writer. Beyond it, senders wait.
+pub const WRITE_BUFFER_BYTES: usize = 32 * 1024 * 1024;
+/// Requests and streams open at once, over all connections.
 pub const STREAMS: usize = 512;
 
 /// The start of every term that facetry exports. Facts that use one are never stored.

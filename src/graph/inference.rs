@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::kb::local_name;
+use super::names::{local_name, path_names};
 use super::{
     Decisions, Graph, Quantity, RelationId, Role, Schema, SchemaSettings, SlotId, SlotInfo, TermId,
     lexical_form,
@@ -91,7 +91,14 @@ impl Schema {
         let naming = slots()
             .filter(|slot| infos[slot.index()].names)
             .sorted_by_key(|&slot| rank(slot).unwrap_or(usize::MAX));
-        Schema { naming: naming.collect(), slots: infos, aliases: Default::default() }
+        let entities = inference.entities(&infos, |_| true).into_iter().filter(|&is| is).count();
+        Schema {
+            naming: naming.collect(),
+            path_names: path_names(graph),
+            entities,
+            slots: infos,
+            aliases: Default::default(),
+        }
     }
 }
 
@@ -145,6 +152,8 @@ impl Inference<'_> {
             Role::Quantities
         } else if quoted
             && place.position > 0
+            // Where the subjects are quoted too, quotes are only how this KB writes names.
+            && self.quoted_share(relation.slot(0)) < NEARLY_ALL
             && (profile.mostly_unique() || profile.distinct > MOST_CATEGORIES)
         {
             Role::Labels
@@ -235,20 +244,7 @@ impl Inference<'_> {
                 && !profile.mostly_unique()
         };
         let candidate: Vec<bool> = (0..infos.len()).map(few_states).collect();
-        let mut is_entity = vec![false; graph.term_count()];
-        for id in graph.relations() {
-            let relation = graph.relation(id);
-            if relation.slots().any(|slot| infos[slot.index()].role == Role::Labels)
-                && relation.arity == 2
-            {
-                continue;
-            }
-            for (position, slot) in relation.slots().enumerate() {
-                if infos[slot.index()].role == Role::Entities && !candidate[slot.index()] {
-                    graph.rows(id).for_each(|args| is_entity[args[position].index()] = true);
-                }
-            }
-        }
+        let is_entity = self.entities(infos, |slot| !candidate[slot.index()]);
         for (index, info) in infos.iter_mut().enumerate().filter(|&(index, _)| candidate[index]) {
             let literal = |term| lexical_form(graph.text(term)) != graph.text(term);
             if info.role == Role::Quantities
@@ -257,5 +253,24 @@ impl Inference<'_> {
                 (info.role, info.unit) = (Role::Categories, String::new());
             }
         }
+    }
+
+    /// For each term, whether it is in one of the `counted` slots of entities. Having a label is not enough.
+    fn entities(&self, infos: &[SlotInfo], counted: impl Fn(SlotId) -> bool) -> Vec<bool> {
+        let graph = self.graph;
+        let mut is_entity = vec![false; graph.term_count()];
+        for id in graph.relations() {
+            let relation = graph.relation(id);
+            let role = |slot: SlotId| infos[slot.index()].role;
+            if relation.arity == 2 && relation.slots().any(|slot| role(slot) == Role::Labels) {
+                continue;
+            }
+            for (position, slot) in relation.slots().enumerate() {
+                if role(slot) == Role::Entities && counted(slot) {
+                    graph.rows(id).for_each(|args| is_entity[args[position].index()] = true);
+                }
+            }
+        }
+        is_entity
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::names::{local_name, unquoted};
 use super::{
     Decisions, Fact, Graph, Quantity, RelationId, Role, Schema, SchemaSettings, SlotId, TermId,
-    Verdict, lexical_form,
+    Verdict,
 };
 
 /// Facts, with the roles of their slots and the users' decisions. Cloning is cheap.
@@ -74,7 +75,12 @@ impl Kb {
 
     /// How to show a term to a person: its label, or else a short form of its spelling.
     pub fn display(&self, term: TermId) -> Cow<'_, str> {
-        self.label(term).unwrap_or_else(|| unquoted(local_name(self.graph.text(term))))
+        self.label(term).unwrap_or_else(|| self.short_name(term))
+    }
+
+    pub(super) fn short_name(&self, term: TermId) -> Cow<'_, str> {
+        let path = self.schema.path_names.get(&term).map(|name| Cow::Borrowed(&**name));
+        path.unwrap_or_else(|| unquoted(local_name(self.graph.text(term))))
     }
 
     /// How to show a relation's predicate to a person.
@@ -98,23 +104,5 @@ impl Kb {
 impl<'a> FromIterator<&'a Fact> for Kb {
     fn from_iter<I: IntoIterator<Item = &'a Fact>>(facts: I) -> Kb {
         Kb::new(Graph::from_facts(facts))
-    }
-}
-
-/// The part of a web IRI after its namespace, or the whole of any other term.
-pub(super) fn local_name(term: &str) -> &str {
-    let is_iri = term.starts_with("http://") || term.starts_with("https://");
-    let prefixed = term.strip_prefix("rdfs:").or_else(|| term.strip_prefix("skos:"));
-    let local = term.rsplit(['/', '#']).next().filter(|name| is_iri && !name.is_empty());
-    local.or(prefixed).unwrap_or(term)
-}
-
-pub(super) fn unquoted(term: &str) -> Cow<'_, str> {
-    let text = lexical_form(term);
-    if text.len() < term.len() && text.contains('\\') {
-        // The escapes of N-Triples and KIF strings are nearly those of JSON.
-        serde_json::from_str(&format!("\"{text}\"")).map_or(text.into(), Cow::Owned)
-    } else {
-        text.into()
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::kb::{local_name, unquoted};
+use super::names::unquoted;
 use super::{Kb, RelationId, Role, TermId};
 
 /// The terms that go by each label or short name.
@@ -75,7 +75,7 @@ impl Kb {
         let graph = &self.graph;
         let mut aliases = Aliases::default();
         for term in (0..graph.term_count() as u32).map(TermId) {
-            let short = unquoted(local_name(graph.text(term)));
+            let short = self.short_name(term);
             if short != graph.text(term) {
                 aliases.entry(short.into()).or_default().push(term);
             }

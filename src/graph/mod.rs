@@ -11,6 +11,7 @@ mod inference;
 mod kb;
 mod layer;
 mod lookup;
+mod names;
 mod quantity;
 mod run;
 mod schema;

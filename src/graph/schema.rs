@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::lookup::Aliases;
@@ -49,11 +50,18 @@ pub struct Schema {
     pub(super) slots: Vec<SlotInfo>,
     /// The slots that give display names, best first.
     pub(super) naming: Vec<SlotId>,
+    pub(super) path_names: FxHashMap<TermId, Box<str>>,
+    pub(super) entities: usize,
     /// Built when a term is first asked for by something other than its spelling.
     pub(super) aliases: OnceLock<Aliases>,
 }
 
 impl Schema {
+    /// The number of different terms in slots of entities.
+    pub fn entities(&self) -> usize {
+        self.entities
+    }
+
     pub fn info(&self, slot: SlotId) -> Option<&SlotInfo> {
         self.slots.get(slot.index())
     }

@@ -81,6 +81,13 @@ impl Graph {
         self.edited(new.collect(), &rows(removed))
     }
 
+    /// Other facts under the same ids and counters.
+    pub fn with_only(&self, rows: Rows) -> Graph {
+        let catalog = self.catalog.clone();
+        let empty = Graph { catalog: catalog.clone(), ..Graph::default() };
+        empty.edited(rows, &Rows::default()).restamped(catalog, self.revision, self.churn)
+    }
+
     /// The same facts under other counters and another catalog with the same ids.
     pub fn restamped(self, catalog: Arc<Catalog>, revision: u64, churn: u64) -> Graph {
         Graph { catalog, revision, churn, ..self }

@@ -171,13 +171,7 @@ impl State {
     /// Builds the index, once the last record has been replayed.
     pub(super) fn indexed(self) -> State {
         let live = self.ledger.facts().map(|(relation, args, _)| (relation, args)).collect();
-        let Self { graph: empty, .. } = &self;
-        let graph = empty.edited(live, &Rows::default()).restamped(
-            empty.catalog().clone(),
-            empty.revision(),
-            empty.churn(),
-        );
-        State { graph, ..self }
+        State { graph: self.graph.with_only(live), ..self }
     }
 
     /// The graph with a catalog that holds only predicates and the terms of live facts.

@@ -1,0 +1,56 @@
+//! `discover`: learn once, and print what was found.
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use super::ingest::Input;
+use super::learning::Discovering;
+use super::output::{json_line, rendered};
+use super::scratch::Scratch;
+use super::{Context, features, models};
+use crate::engine::Learner;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of facts; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<std::path::PathBuf>,
+    #[command(flatten)]
+    input: Input,
+    /// List every member of each kind, value and class
+    #[arg(long)]
+    members: bool,
+    #[command(flatten)]
+    learning: Discovering,
+}
+
+impl Args {
+    pub fn run(self, cx: &Context) -> Result<()> {
+        let settings = self.learning.settings(&[Learner::Features, Learner::Models])?;
+        let scratch = Scratch::learn(cx, self.input.read_set(&self.files)?, settings)?;
+        let call = &scratch.call;
+        let ran = |learner| call.require(learner).is_ok();
+        let kinds =
+            ran(Learner::Features).then(|| features::overview(call, self.members)).transpose()?;
+        let models =
+            ran(Learner::Models).then(|| models::overview(call, self.members)).transpose()?;
+
+        if !cx.out.json {
+            let kinds = kinds.map(|kinds| rendered(&kinds, features::render));
+            let models = models.map(|models| rendered(&models, models::render_overview));
+            let parts = kinds.into_iter().chain(models).collect::<Result<Vec<_>>>()?;
+            return cx.out.bytes(parts.join("\n").as_bytes());
+        }
+        // One object with the fields of both responses.
+        let mut all = Map::new();
+        for part in [
+            serde_json::to_value(models.unwrap_or_default())?,
+            serde_json::to_value(kinds.unwrap_or_default())?,
+        ] {
+            if let Value::Object(fields) = part {
+                all.extend(fields);
+            }
+        }
+        cx.out.bytes(json_line(&all)?.as_bytes())
+    }
+}

@@ -1,0 +1,64 @@
+//! The one place where errors become status codes, for gRPC and for JSON over HTTP.
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use tonic::{Code, Status};
+
+use crate::graph::NotFound;
+use crate::job::Cancelled;
+use crate::{engine, store};
+
+impl From<engine::Error> for Status {
+    fn from(error: engine::Error) -> Status {
+        let code = match error {
+            engine::Error::Store(store::Error::Full { .. }) | engine::Error::Memory { .. } => {
+                Code::ResourceExhausted
+            }
+            engine::Error::Store(_) | engine::Error::Learner { .. } => Code::Internal,
+            engine::Error::Stopped => Code::Unavailable,
+        };
+        Status::new(code, error.to_string())
+    }
+}
+
+impl From<NotFound> for Status {
+    fn from(error: NotFound) -> Status {
+        let code = if matches!(error, NotFound::Ambiguous { .. }) {
+            Code::InvalidArgument
+        } else {
+            Code::NotFound
+        };
+        Status::new(code, error.to_string())
+    }
+}
+
+impl From<Cancelled> for Status {
+    fn from(_: Cancelled) -> Status {
+        Status::cancelled("the client has gone")
+    }
+}
+
+pub fn panicked(error: tokio::task::JoinError) -> Status {
+    Status::internal(format!("this request met a fault in facetry: {error}"))
+}
+
+/// The body of an error in JSON, in the shape of `google.rpc.Status`.
+pub fn to_json(status: &Status) -> serde_json::Value {
+    serde_json::json!({ "code": status.code() as i32, "message": status.message() })
+}
+
+pub fn to_http(status: Status) -> Response {
+    let code = match status.code() {
+        Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange => {
+            StatusCode::BAD_REQUEST
+        }
+        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+        Code::PermissionDenied => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    (code, Json(to_json(&status))).into_response()
+}
