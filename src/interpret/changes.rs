@@ -18,13 +18,9 @@ pub struct Move {
 
 /// The moves that turn the memberships of `old` into those of `new`, entity by entity. They are
 /// made as they are read, since a first result may bring many millions.
-pub fn moves<'a>(
-    old: &'a Features,
-    new: &'a Features,
-    from: TermId,
-) -> impl Iterator<Item = Move> + 'a {
+pub fn moves<'a>(old: &'a Features, new: &'a Features) -> impl Iterator<Item = Move> + 'a {
     let last = old.kinds().iter().chain(new.kinds()).filter_map(|kind| kind.members.last()).max();
-    (from.0..last.map_or(0, |term| term.0 + 1)).map(TermId).flat_map(|entity| {
+    (0..last.map_or(0, |term| term.0 + 1)).map(TermId).flat_map(|entity| {
         let both =
             memberships(old, entity).merge_join_by(memberships(new, entity), |a, b| a.0.cmp(&b.0));
         both.filter_map(move |pair: EitherOrBoth<_>| {

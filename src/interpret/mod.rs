@@ -18,13 +18,17 @@ use serde::{Deserialize, Serialize};
 
 pub use changes::{Move, moves};
 pub use concept::{Concept, ConceptId};
-pub use regularities::{Regularity, regularities};
+pub use regularities::{Regularity, by_table, regularities};
 
 use crate::features::{self, Feature, Features};
 use crate::graph::{Kb, RelationId};
 use crate::hints::{self, Hint};
 use crate::job::{Cancelled, Job};
 
+/// The last stage of a round, as its progress is reported.
+pub const HINT_STAGE: &str = "looking for hints";
+/// The part of a round's progress that the search for features stands for.
+const SEARCH_SHARE: f64 = 0.9;
 /// The share of a kind that may lie in values that a predicate does not tell, in a feature that is
 /// still said to restate it. Entities that lack the predicate often get a small value of their own.
 const UNTOLD_SHARE: f64 = 0.1;
@@ -64,13 +68,10 @@ pub fn learn(
         progress: &|stage, share| (job.progress)(stage, share * SEARCH_SHARE),
     };
     let features = features::learn(kb, settings, previous.map(|last| &last.features), &search)?;
-    (job.progress)("looking for hints", SEARCH_SHARE);
+    (job.progress)(HINT_STAGE, SEARCH_SHARE);
     let hints = describe::hints(kb, &features, job)?;
     Ok(Interpreted::new(kb, features, hints, previous, true))
 }
-
-/// The part of a round's progress that the search for features stands for.
-const SEARCH_SHARE: f64 = 0.9;
 
 impl Interpreted {
     fn new(

@@ -32,11 +32,19 @@ pub struct Regularity {
     pub bits: f64,
 }
 
-/// The regularities in the rows of a feature's tables, strongest first.
-pub fn regularities(feature: &Feature, patterns: &[Pattern]) -> Vec<Regularity> {
+/// Each of a feature's tables, with the regularities in its single rows. Under the shared code a
+/// table is split by the value of the predicate.
+fn read<'a>(
+    feature: &Feature,
+    patterns: &'a [Pattern],
+) -> Vec<(Vec<&'a Pattern>, Vec<Regularity>)> {
     let mut occurrences: FxHashMap<ValueId, f64> =
         feature.values.iter().map(|v| (v.id, 0.0)).collect();
+    let (mut tables, mut places) = (Vec::new(), FxHashMap::default());
     for pattern in patterns {
+        let place = *places.entry((pattern.table, pattern.predicate)).or_insert(tables.len());
+        tables.resize_with(places.len(), Vec::new);
+        tables[place].push(pattern);
         for cell in &pattern.cells {
             if let Cell::Value(id) = cell {
                 occurrences.entry(*id).and_modify(|count| *count += pattern.count as f64);
@@ -45,9 +53,26 @@ pub fn regularities(feature: &Feature, patterns: &[Pattern]) -> Vec<Regularity> 
     }
     let all: f64 = feature.values.iter().map(|value| occurrences[&value.id]).sum();
     let own_share = |id: &ValueId| occurrences.get(id).map(|count| count / all);
+    let with_regularities = |table: Vec<&'a Pattern>| {
+        let found = read_table(&table, &own_share);
+        (table, found)
+    };
+    tables.into_iter().map(with_regularities).collect()
+}
 
-    let tables = patterns.chunk_by(|a, b| a.table == b.table);
-    let mut rows = tables.flat_map(|table| read_table(table, &own_share)).collect_vec();
+/// The rows of each of a feature's tables, those with the strongest regularities first.
+pub fn by_table<'a>(
+    feature: &Feature,
+    patterns: &'a [Pattern],
+) -> impl Iterator<Item = Vec<&'a Pattern>> + use<'a> {
+    let strength = |found: Vec<Regularity>| found.iter().map(|each| each.bits).sum::<f64>();
+    let tables = read(feature, patterns).into_iter().map(|(table, found)| (table, strength(found)));
+    tables.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(table, _)| table)
+}
+
+/// The regularities in the rows of a feature's tables, strongest first.
+pub fn regularities(feature: &Feature, patterns: &[Pattern]) -> Vec<Regularity> {
+    let mut rows = read(feature, patterns).into_iter().flat_map(|(_, found)| found).collect_vec();
     rows.sort_by(|a, b| b.bits.total_cmp(&a.bits));
     let mut merged: Vec<Regularity> = Vec::new();
     let mut places = FxHashMap::default();
@@ -95,31 +120,21 @@ fn key(cell: &Cell) -> Key<'_> {
     }
 }
 
-fn read_table<'a>(
-    table: &'a [Pattern],
-    own_share: &impl Fn(&ValueId) -> Option<f64>,
-) -> Vec<Regularity> {
-    let cells = &table[0].cells;
-    let varying =
-        cells.iter().positions(|cell| !matches!(cell, Cell::Kind(_) | Cell::Any)).collect_vec();
-    // Under the shared code the rows of one table differ in their predicates too.
-    let mut margins = FxHashMap::<(Predicate, Option<(usize, Key)>), usize>::default();
-    let margin = |row: &'a Pattern, position: Option<usize>| {
-        (row.predicate, position.map(|position| (position, key(&row.cells[position]))))
-    };
-    for row in table {
-        for position in varying.iter().copied().map(Some).chain([None]) {
-            *margins.entry(margin(row, position)).or_default() += row.count;
-        }
+fn read_table(table: &[&Pattern], own_share: &impl Fn(&ValueId) -> Option<f64>) -> Vec<Regularity> {
+    let has_values = |cell: &Cell| !matches!(cell, Cell::Kind(_) | Cell::Any);
+    let varying = table[0].cells.iter().positions(has_values).collect_vec();
+    let total: usize = table.iter().map(|row| row.count).sum();
+    let mut margins = FxHashMap::<_, usize>::default();
+    for (row, &position) in table.iter().cartesian_product(&varying) {
+        *margins.entry((position, key(&row.cells[position]))).or_default() += row.count;
     }
     let (given, predicted) = varying.split_at(usize::from(varying.len() > 1));
-    let read = |row: &'a Pattern| {
-        let of = margins[&margin(row, given.first().copied())];
+    let read = |row: &&Pattern| {
+        let margin = |position: usize| margins[&(position, key(&row.cells[position]))];
+        let of = given.first().copied().map_or(total, margin);
         let share = |&position: &usize| {
             let own = if let Cell::Value(id) = &row.cells[position] { own_share(id) } else { None };
-            own.unwrap_or_else(|| {
-                margins[&margin(row, Some(position))] as f64 / margins[&margin(row, None)] as f64
-            })
+            own.unwrap_or_else(|| margin(position) as f64 / total as f64)
         };
         let (chance, rate) =
             (predicted.iter().map(share).product::<f64>(), row.count as f64 / of as f64);
