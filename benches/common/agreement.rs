@@ -11,7 +11,8 @@ fn sizes<T: Eq + Hash>(labels: impl Iterator<Item = T>) -> Vec<f64> {
 /// Mutual information over the mean of the two entropies.
 pub fn nmi<A: Eq + Hash, B: Eq + Hash>(a: &[A], b: &[B]) -> f64 {
     let n = a.len() as f64;
-    let entropy = |sizes: Vec<f64>| sizes.iter().map(|size| size / n * (n / size).ln()).sum::<f64>();
+    let entropy =
+        |sizes: Vec<f64>| sizes.iter().map(|size| size / n * (n / size).ln()).sum::<f64>();
     let apart = entropy(sizes(a.iter())) + entropy(sizes(b.iter()));
     if apart == 0.0 { 1.0 } else { 2.0 * (apart - entropy(sizes(a.iter().zip_eq(b)))) / apart }
 }

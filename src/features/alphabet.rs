@@ -79,6 +79,14 @@ impl Alphabet {
         }
     }
 
+    /// The symbol of one element of a fact.
+    pub fn read(&self, kb: &Kb, element: Element, args: &[TermId]) -> Symbol {
+        match element {
+            Element::Predicate(predicate) => Symbol::Term(predicate),
+            Element::Argument { position, slot } => self.symbol(kb, slot, args[position]),
+        }
+    }
+
     /// The term that best stands for a symbol.
     pub fn term(&self, symbol: Symbol) -> Option<TermId> {
         match symbol {

@@ -1,21 +1,138 @@
-//! One round of learning.
+//! One round of learning: warm from the last result, and cold as well if much has changed.
 
-use super::{Features, Settings};
+use itertools::Itertools;
+
+use super::carry::{self, Carried, Start};
+use super::identity::give_ids;
+use super::kinds::{self, Inherited};
+use super::message::{Message, roles};
+use super::report::report;
+use super::search::{Solution, Worker};
+use super::{Features, MOST_FEATURES, MOST_VALUES, Settings};
+use crate::coding::Bits;
 use crate::graph::{Kb, TermId};
-use crate::job::{Cancelled, Job};
+use crate::job::{Cancelled, Job, task_rng};
 
-/// Finds the kinds and features of a knowledge base. The search itself is not written yet.
-pub fn learn(
-    _kb: &Kb,
-    settings: &Settings,
-    _previous: Option<&Features>,
-    job: &Job<Features>,
-) -> Result<Features, Cancelled> {
-    job.check()?;
-    Ok(Features { settings: settings.clone(), ..Features::default() })
-}
+/// Features are sought afresh once this share of the facts, or of a kind's, has changed.
+const STALE: f64 = 0.2;
+/// A cold result replaces a warm one only if it is shorter by this share, as ids are worth keeping.
+const WORTH_CHANGING: f64 = 1e-4;
 
 /// The kinds of entities alone, largest first, each in id order.
 pub fn find_kinds(kb: &Kb) -> Vec<Vec<TermId>> {
-    vec![kb.graph.terms().collect()]
+    kinds::find(kb, &Inherited::default())
+}
+
+/// Finds the kinds and features of a knowledge base.
+///
+/// `previous` is the last result that was published, finished or not. Its ids are carried over,
+/// and its pinned features keep their members. A shape is cut down to the limits.
+pub fn learn(
+    kb: &Kb,
+    settings: &Settings,
+    previous: Option<&Features>,
+    job: &Job<Features>,
+) -> Result<Features, Cancelled> {
+    let nothing = Features::default();
+    let previous = previous.unwrap_or(&nothing);
+    let shape = settings.shape.as_ref().map(|shape| {
+        shape.iter().take(MOST_FEATURES).map(|&width| width.clamp(1, MOST_VALUES)).collect_vec()
+    });
+    let round = Round { kb, settings, shape, job };
+    let churn = kb.graph.churn();
+    let Some(cold_churn) = previous.history.cold_churn.filter(|_| previous.settings == *settings)
+    else {
+        return round.cold(previous, None);
+    };
+    let same_roles = previous.alphabet.roles.iter().zip(roles(kb)).all(|(&then, now)| then == now);
+    if same_roles && previous.history.churn == churn {
+        return Ok(previous.clone());
+    }
+    let warm = round.warm(previous)?;
+    if same_roles
+        && (churn.abs_diff(cold_churn) as f64) < STALE * previous.history.cold_facts as f64
+    {
+        return Ok(warm);
+    }
+    job.offer(|| warm.clone());
+    round.cold(&warm, Some(warm.bits))
+}
+
+struct Round<'a> {
+    kb: &'a Kb,
+    settings: &'a Settings,
+    shape: Option<Vec<usize>>,
+    job: &'a Job<'a, Features>,
+}
+
+impl Round<'_> {
+    fn worker<'a>(&'a self, message: &'a Message, start: Start) -> Worker<'a> {
+        let rng = task_rng(self.job.seed, &[start as u64]);
+        Worker::new(&message.corpus, self.shape.as_deref(), rng, self.job.cancelled)
+    }
+
+    fn result(&self, message: &Message, solution: &Solution, previous: &Features) -> Features {
+        let mut result = report(message, solution, self.settings);
+        give_ids(&mut result, previous, &self.kb.decisions);
+        result.history.churn = self.kb.graph.churn();
+        result
+    }
+
+    /// The last result brought up to date.
+    fn warm(&self, previous: &Features) -> Result<Features, Cancelled> {
+        (self.job.progress)("updating", 0.0);
+        let message = carry::message(self.kb, self.settings.code, previous, Start::Warm);
+        self.job.check()?;
+        let carried = Carried::new(self.kb, &message, previous, Start::Warm);
+        let (mut worker, mut solution) =
+            (self.worker(&message, Start::Warm), carried.solution.clone());
+        carried.place_newcomers(&worker, &mut solution, false);
+        let searched_at = |kind: usize| {
+            let then = previous.kinds[carried.origins[kind]?].searched_at;
+            let change = then.abs_diff(message.corpus.kinds[kind].occurrences);
+            ((change as f64) < STALE * then as f64).then_some(then)
+        };
+        let mut stale = message.corpus.all_kinds();
+        stale.retain(|&kind| searched_at(kind).is_none());
+        worker.update(&mut solution, &stale);
+        self.job.check()?;
+        let mut result = self.result(&message, &solution, previous);
+        for (index, kind) in result.kinds.iter_mut().enumerate() {
+            kind.searched_at = searched_at(index).unwrap_or(kind.searched_at);
+        }
+        result.history.cold_churn = previous.history.cold_churn;
+        result.history.cold_facts = previous.history.cold_facts;
+        Ok(result)
+    }
+
+    /// Searches from nothing but the pins. With a length to beat, `previous` stands unless beaten.
+    fn cold(&self, previous: &Features, to_beat: Option<Bits>) -> Result<Features, Cancelled> {
+        (self.job.progress)("finding kinds", 0.0);
+        let message = carry::message(self.kb, self.settings.code, previous, Start::Cold);
+        self.job.check()?;
+        let carried = Carried::new(self.kb, &message, previous, Start::Cold);
+        let (mut worker, mut start) =
+            (self.worker(&message, Start::Cold), carried.solution.clone());
+        carried.place_newcomers(&worker, &mut start, true);
+        let mut offered: Option<Features> = None;
+        let mut solution = worker.search(&start, |solution, done| {
+            (self.job.progress)("annealing", done);
+            if to_beat.is_none() && self.job.check().is_ok() {
+                self.job.offer(|| {
+                    let result =
+                        self.result(&message, solution, offered.as_ref().unwrap_or(previous));
+                    offered.insert(result).clone()
+                });
+            }
+        });
+        self.job.check()?;
+        carried.place_newcomers(&worker, &mut solution, true);
+        let mut result = self.result(&message, &solution, offered.as_ref().unwrap_or(previous));
+        if to_beat.is_some_and(|warm| result.bits.0 > warm.0 * (1.0 - WORTH_CHANGING)) {
+            result = previous.clone();
+        }
+        result.history.cold_churn = Some(self.kb.graph.churn());
+        result.history.cold_facts = self.kb.graph.len();
+        Ok(result)
+    }
 }

@@ -4,13 +4,20 @@
 //! minimised. The `i`-th features of all kinds share tables, and are called a *layer* here.
 
 mod alphabet;
+mod carry;
 mod complete;
+mod identity;
 mod ids;
 mod index;
+mod kinds;
 mod learn;
+mod lists;
+mod message;
 mod patterns;
 mod place;
+mod report;
 mod result;
+mod search;
 mod settings;
 
 pub use complete::Candidate;

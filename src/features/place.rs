@@ -85,14 +85,7 @@ impl Features {
         let (head, elements) = self.alphabet.elements(kb, kb.graph.slot(link.slot).relation);
         let own = |e: &Element| matches!(e, Element::Argument { slot, .. } if *slot == link.slot);
         let element = elements.iter().position(own)?;
-        let address = |&element: &Element| {
-            self.index().address(match element {
-                Element::Predicate(predicate) => Symbol::Term(predicate),
-                Element::Argument { position, slot } => {
-                    self.alphabet.symbol(kb, slot, link.args[position])
-                }
-            })
-        };
+        let address = |&e: &Element| self.index().address(self.alphabet.read(kb, e, &link.args));
         let groups = self.groups_of(head);
         let is_entity = self.alphabet.symbol(kb, link.slot, term) == Symbol::Term(term);
         (is_entity && !groups.is_empty()).then(|| Evidence {

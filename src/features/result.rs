@@ -36,6 +36,8 @@ pub(super) struct History {
     pub churn: u64,
     /// The graph's churn at the last cold search that ran to its end.
     pub cold_churn: Option<u64>,
+    /// The number of facts then.
+    pub cold_facts: usize,
     /// The greatest kind, feature and value ids ever given out.
     pub issued: [u32; 3],
 }
@@ -52,6 +54,8 @@ pub struct Kind {
     pub(super) states: Vec<Symbol>,
     /// How often each symbol is an element of a fact.
     pub(super) occurrences: Vec<u32>,
+    /// The sum of those when the kind's features were last sought.
+    pub(super) searched_at: u64,
 }
 
 /// A partition of a kind.

@@ -1,3 +1,0 @@
-//! Benchmarks of features.
-
-fn main() {}

@@ -1,0 +1,153 @@
+//! The length of the parts of the message that features change, in nits.
+
+use std::f64::consts::TAU;
+use std::sync::LazyLock;
+
+use super::corpus::KindInfo;
+use super::{Corpus, Counts, Solution};
+use crate::coding;
+
+/// What the search charges for a value, for each occurrence of its kind, beyond its true cost.
+/// Between near ties, this chooses the solution that is easier to read.
+static VALUE_PRICE: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE", 0.001));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// The code as documented, which is what is reported.
+    Message,
+    /// What is minimised. Values have a price, and a skewed kind's degrees are sent beforehand:
+    /// otherwise "has many facts" would be a feature even of random facts.
+    Search,
+}
+
+/// The symbols of one kind that share a vector.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Class {
+    pub occurrences: u32,
+    pub members: u32,
+}
+
+impl Class {
+    pub fn of(corpus: &Corpus, symbol: usize) -> Class {
+        Class { occurrences: corpus.occurrences[symbol], members: corpus.members[symbol] }
+    }
+
+    pub fn with(self, other: Class) -> Class {
+        let occurrences = self.occurrences + other.occurrences;
+        Class { occurrences, members: self.members + other.members }
+    }
+
+    pub fn without(self, other: Class) -> Class {
+        let occurrences = self.occurrences - other.occurrences;
+        Class { occurrences, members: self.members - other.members }
+    }
+
+    /// Saying which symbol each occurrence is, less a term that depends only on the degrees.
+    #[inline]
+    pub fn nits(self, degrees_known: bool) -> f64 {
+        if degrees_known || self.members == 0 {
+            ln_factorial(self.occurrences)
+        } else {
+            ln_factorial(self.occurrences + self.members - 1) - ln_factorial(self.members - 1)
+        }
+    }
+}
+
+/// The length of all that depends on the features that some kinds have in some layers.
+pub fn nits(
+    corpus: &Corpus,
+    solution: &Solution,
+    layers: &[usize],
+    kinds: &[usize],
+    measure: Measure,
+) -> f64 {
+    let tables = layers.iter().map(|&l| Counts::new(corpus, solution.layer(l), kinds).nits(corpus));
+    let symbols = kinds.iter().map(|&kind| {
+        let info = &corpus.kinds[kind];
+        let (vectors, count) = solution.classes(corpus, kind, None);
+        let degrees_known = info.skewed && measure == Measure::Search;
+        let classes = tally(corpus, info, count, vectors.iter().map(|&class| class as usize));
+        let assignments = layers.iter().map(|&layer| {
+            let values = solution.feature(corpus, layer, kind).iter().map(|&v| usize::from(v));
+            assignment_nits(
+                info,
+                &tally(corpus, info, solution.width(layer, kind), values),
+                measure,
+            )
+        });
+        classes.iter().map(|class| class.nits(degrees_known)).sum::<f64>()
+            + assignments.sum::<f64>()
+    });
+    tables.chain(symbols).sum()
+}
+
+/// Sums a kind's symbols into `count` classes.
+pub(super) fn tally(
+    corpus: &Corpus,
+    kind: &KindInfo,
+    count: usize,
+    class_of: impl Iterator<Item = usize>,
+) -> Vec<Class> {
+    let mut classes = vec![Class::default(); count];
+    for (symbol, class) in kind.symbols.clone().zip(class_of) {
+        classes[class] = classes[class].with(Class::of(corpus, symbol));
+    }
+    classes
+}
+
+/// Sending the value of each symbol.
+pub(super) fn assignment_nits(kind: &KindInfo, values: &[Class], measure: Measure) -> f64 {
+    let extra = values.len() as u32 - 1;
+    let members: u32 = values.iter().map(|value| value.members).sum();
+    let orders: f64 = values.iter().map(|value| ln_factorial(value.members)).sum();
+    let priced = measure == Measure::Search && kind.of_entities;
+    let price = if priced { *VALUE_PRICE * kind.occurrences as f64 } else { 0.0 };
+    ln_factorial(members + extra) - ln_factorial(extra) - orders + price * f64::from(extra)
+}
+
+/// From here on, Stirling's series is right to ten places.
+const STIRLING_FROM: f64 = 12.0;
+
+static LN_FACTORIALS: LazyLock<Vec<f64>> =
+    LazyLock::new(|| (0..1 << 14).map(coding::ln_factorial).collect());
+
+/// Several times faster than [`coding::ln_gamma`], for large `x` only.
+#[inline]
+fn stirling(x: f64) -> f64 {
+    let (inverse, square) = (1.0 / x, 1.0 / (x * x));
+    let series = inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square / 1260.0));
+    (x - 0.5) * x.ln() - x + 0.5 * TAU.ln() + series
+}
+
+#[inline]
+pub(super) fn ln_factorial(n: u32) -> f64 {
+    LN_FACTORIALS.get(n as usize).copied().unwrap_or_else(|| stirling(f64::from(n) + 1.0))
+}
+
+/// `ln (x (x + 1) … (x + n - 1))`: what `n` more facts earn in a cell that holds `x`.
+#[inline]
+pub(super) fn ln_rising(mut x: f64, n: u32) -> f64 {
+    let end = x + f64::from(n) - 0.5;
+    let (mut product, direct) = (1.0, if n <= 12 { end } else { STIRLING_FROM });
+    while x < direct {
+        (product, x) = (product * x, x + 1.0);
+    }
+    let head = if product == 1.0 { 0.0 } else { product.ln() };
+    if x < end { head + stirling(end + 0.5) - stirling(x) } else { head }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_logarithms_agree_with_the_gamma_function() {
+        for x in [1.0 / 4096.0, 0.25, 1.0, 7.5, 12.0, 300.1, 2e7] {
+            for n in [0, 1, 2, 11, 12, 13, 14, 500, 1_000_000] {
+                let exact = coding::ln_gamma(x + f64::from(n)) - coding::ln_gamma(x);
+                assert!((ln_rising(x, n) - exact).abs() < 1e-6, "{x} {n}");
+            }
+        }
+        assert!((ln_factorial(20_000) - coding::ln_factorial(20_000)).abs() < 1e-8);
+    }
+}

@@ -1,0 +1,21 @@
+//! The search for features. It sees numbered symbols and tables, and knows nothing of terms.
+
+mod cold;
+mod corpus;
+mod counts;
+mod focus;
+mod improve;
+mod length;
+mod moves;
+mod solution;
+mod spectral;
+mod ties;
+mod trim;
+mod worker;
+
+pub(super) use corpus::{Corpus, Sheet};
+pub(super) use counts::Counts;
+pub(super) use focus::Focus;
+pub(super) use length::{Measure, nits};
+pub(super) use solution::Solution;
+pub(super) use worker::Worker;
