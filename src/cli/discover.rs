@@ -1,6 +1,8 @@
 //! `discover`: learn once, and print what was found.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
 use serde_json::{Map, Value};
 
 use super::ingest::Input;
@@ -14,21 +16,34 @@ use crate::engine::Learner;
 pub struct Args {
     /// Files of facts; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<std::path::PathBuf>,
+    files: Vec<PathBuf>,
     #[command(flatten)]
     input: Input,
     /// List every member of each kind, value and class
     #[arg(long)]
     members: bool,
+    /// Also write what was found as one HTML file, to open in a browser or send to a colleague
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     learning: Discovering,
 }
 
 impl Args {
     pub fn run(self, cx: &Context) -> Result<()> {
-        let settings = self.learning.settings(&[Learner::Features, Learner::Models])?;
+        // Only the report shows completions.
+        let learners = if self.report.is_some() {
+            &Learner::ALL[..]
+        } else {
+            &[Learner::Features, Learner::Models]
+        };
+        let settings = self.learning.settings(learners)?;
         let scratch = Scratch::learn(cx, self.input.read_set(&self.files)?, settings)?;
         let call = &scratch.call;
+        if let Some(path) = &self.report {
+            std::fs::write(path, crate::web::report(call)?)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
         let ran = |learner| call.require(learner).is_ok();
         let kinds =
             ran(Learner::Features).then(|| features::overview(call, self.members)).transpose()?;

@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, bail, ensure};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use super::Context;
 use super::client::DEFAULT_ADDRESS;
@@ -37,9 +38,9 @@ pub struct Args {
     /// Refuse new facts while the daemon uses more megabytes than this [default: 75% of the machine's]
     #[arg(long, env = "FACETRY_MAX_MEMORY", value_name = "MB")]
     max_memory: Option<u64>,
-    /// Which events to log on standard error, such as `debug`
-    #[arg(long, env = "FACETRY_LOG", default_value = "facetry=info", value_name = "FILTER")]
-    log: String,
+    /// The least level to log on standard error: error, warn, info or debug
+    #[arg(long, env = "FACETRY_LOG", default_value = "info", value_name = "LEVEL")]
+    log: LevelFilter,
     /// Log one JSON object a line
     #[arg(long, env = "FACETRY_LOG_JSON")]
     log_json: bool,
@@ -110,7 +111,7 @@ impl AccessOptions {
 
 impl Args {
     pub fn run(self, cx: &Context) -> Result<()> {
-        start_logging(&self.log, self.log_json)?;
+        start_logging(self.log, self.log_json);
         let addresses: Vec<_> = std::net::ToSocketAddrs::to_socket_addrs(&self.listen)
             .with_context(|| {
                 format!("`{}` is not an address such as {DEFAULT_ADDRESS}", self.listen)
@@ -170,19 +171,18 @@ impl Args {
     }
 }
 
-fn start_logging(filter: &str, json: bool) -> Result<()> {
-    let filter = EnvFilter::try_new(filter).context("--log is not a filter")?;
-    // The transport's own traces would show headers, and so tokens.
-    let filter = ["h2=off", "hyper=off", "tonic=info"]
-        .into_iter()
-        .try_fold(filter, |filter, rule| rule.parse().map(|rule| filter.add_directive(rule)))?;
-    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    if json {
-        logger.json().init()
+fn start_logging(level: LevelFilter, json: bool) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let lines = if json {
+        lines.json().boxed()
     } else {
-        logger.with_ansi(std::io::stderr().is_terminal()).init()
-    }
-    Ok(())
+        lines.with_ansi(std::io::stderr().is_terminal()).boxed()
+    };
+    // The libraries' own traces would show headers and stored bytes, and so tokens and terms.
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target("facetry", level))
+        .init();
 }
 
 /// Ends at SIGTERM or SIGINT, which from now on no longer end the process.

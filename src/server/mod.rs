@@ -15,16 +15,19 @@ mod routes;
 mod service;
 pub mod status;
 mod tls;
+mod upload;
 mod writes;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
 pub use access::Access;
@@ -45,8 +48,7 @@ pub async fn serve(
     stop: CancellationToken,
 ) -> std::io::Result<()> {
     let app = router(Service::new(engine, stop.clone()), access).await;
-    // Small replies must not wait for the peer's delayed acknowledgement.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let listener = listener.tap_io(|stream| drop(tune(stream)));
     match tls {
         Some(tls) => {
             axum::serve(tls.listen(listener), app)
@@ -55,6 +57,13 @@ pub async fn serve(
         }
         None => axum::serve(listener, app).with_graceful_shutdown(stop.cancelled_owned()).await,
     }
+}
+
+fn tune(stream: &TcpStream) -> std::io::Result<()> {
+    // Small replies must not wait for the peer's delayed acknowledgement.
+    stream.set_nodelay(true)?;
+    // The streams of a client that vanished would otherwise count against the limit for ever.
+    SockRef::from(stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(60)))
 }
 
 async fn router(service: Service, access: Access) -> Router {
@@ -76,6 +85,7 @@ async fn router(service: Service, access: Access) -> Router {
         .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES));
     grpc.into_axum_router()
         .merge(http.with_state(service))
+        .merge(crate::web::router())
         // gRPC clients read this as "unimplemented"; tonic's own fallback would tell browsers 200.
         .fallback(|| async { (StatusCode::NOT_FOUND, "not found\n") })
         .layer(axum::middleware::from_fn_with_state(Arc::new(access), access::guard))

@@ -15,7 +15,7 @@ use serde::Serialize;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::service::Service;
-use super::{Replies, completion, errors, facts, features, models, status, writes};
+use super::{Replies, completion, errors, facts, features, models, status, upload, writes};
 use crate::pb::facetry_server::Facetry;
 use crate::pb::*;
 
@@ -82,6 +82,7 @@ macro_rules! routes {
 routes! {
     unary {
         get_status "GetStatus" (GetStatusRequest) -> GetStatusResponse = status::get, after status::wait;
+        ingest_file "IngestFile" (IngestFileRequest) -> IngestFileResponse = upload::ingest_file;
         set_role "SetRole" (SetRoleRequest) -> SetRoleResponse = status::set_role;
         list_features "ListFeatures" (ListFeaturesRequest) -> ListFeaturesResponse = features::list;
         get_hints "GetHints" (GetHintsRequest) -> GetHintsResponse = features::hints;

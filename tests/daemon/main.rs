@@ -6,3 +6,4 @@ mod features;
 mod formats;
 mod models;
 mod support;
+mod web;
