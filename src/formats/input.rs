@@ -26,12 +26,14 @@ impl<'a> Input<'a> {
             Some(0x1f) => Box::new(MultiGzDecoder::new(bytes)),
             _ => Box::new(bytes),
         };
-        let mut rest = DecodeReaderBytesBuilder::new()
+        let decoded = DecodeReaderBytesBuilder::new()
             .encoding(encoding)
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)
             .build(bytes);
+        // The decoder loses the end of a character if its last read is into a very short buffer.
+        let mut rest = BufReader::with_capacity(BUFFER_BYTES, decoded);
         let mut start = Vec::new();
         rest.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start)?;
         Ok(Input { start, rest: Box::new(rest) })

@@ -4,6 +4,7 @@
 //! after that one row or form at a time.
 
 mod delimited;
+pub mod export;
 mod input;
 mod jsonl;
 mod kif;
@@ -12,6 +13,7 @@ mod prolog;
 mod rdf;
 mod report;
 mod scanner;
+pub mod solutions;
 #[cfg(test)]
 mod tests;
 
@@ -43,14 +45,18 @@ pub fn read_with_progress(
     progress: &mut dyn FnMut(usize),
     sink: &mut Sink,
 ) -> Result<Report, Error> {
-    let (name, bytes): (_, Box<dyn Read>) = if path == Path::new("-") {
-        ("standard input".to_owned(), Box::new(io::stdin().lock()))
+    let name = name(path);
+    let bytes: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin().lock())
     } else {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| Fault::from(error).in_file(&name))?;
-        (name, Box::new(file))
+        Box::new(File::open(path).map_err(|error| Fault::from(error).in_file(&name))?)
     };
     read_stream(&name, Tap::new(bytes, |chunk| progress(chunk.len())), options, sink)
+}
+
+/// What messages call a file.
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// Reads any bytes. The name is for messages, and its extension may give the format.

@@ -14,12 +14,18 @@ use crate::limits;
 
 pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Result<(), Fault> {
     let mut digest = blake3::Hasher::new();
-    let bytes = Tap::new(bytes, |chunk| _ = digest.update(chunk));
+    let mut root = XmlRoot::default();
+    let bytes = Tap::new(bytes, |chunk| {
+        digest.update(chunk);
+        if format == Format::Rdfxml {
+            root.observe(chunk);
+        }
+    });
     let (mut speller, mut subject, mut object) = (Speller::default(), String::new(), String::new());
     // A blank node is named after the whole file, so that two files never share one and a second
     // reading gives the same facts. Its facts therefore wait until the file has been seen.
     let mut waiting = BufWriter::new(tempfile::spooled_tempfile(16 * BUFFER_BYTES));
-    let mut last_bad_line = None;
+    let (mut last_bad_line, mut any_statement) = (None, false);
 
     // Published dumps are full of IRIs that a strict parser refuses, and it is twice as slow.
     let parser = RdfParser::from_format(syntax(format)).lenient();
@@ -39,6 +45,7 @@ pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Res
                 continue;
             }
         };
+        any_statement = true;
         if let Some(iri) = broken_iri(&quad) {
             let cause = format!("the IRI {} runs past its end: is a > missing?", excerpt(iri));
             out.refuse(Fault::whole(cause))?;
@@ -65,6 +72,10 @@ pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Res
         } else {
             out.fact(None, predicate, &[subject, object])?;
         }
+    }
+
+    if root.open && any_statement {
+        return Err(Fault::whole("the file ends before its </rdf:RDF>"));
     }
 
     let scope = format!("_:{}-", &digest.finalize().to_hex()[..16]);
@@ -108,6 +119,26 @@ fn broken_iri(quad: &Quad) -> Option<&str> {
         TermRef::BlankNode(_) => None,
     });
     iris.into_iter().find(|iri| memchr::memchr3(b'<', b'\n', b'\t', iri.as_bytes()).is_some())
+}
+
+/// Watches for the end of an RDF/XML document, since the parser takes any end of input for it.
+#[derive(Default)]
+struct XmlRoot {
+    open: bool,
+    /// The latest chunk, after enough of the one before to complete a tag.
+    window: Vec<u8>,
+}
+
+impl XmlRoot {
+    fn observe(&mut self, chunk: &[u8]) {
+        self.window.drain(..self.window.len().saturating_sub(b"</rdf:RDF".len()));
+        self.window.extend_from_slice(chunk);
+        let last = |tag: &str| memchr::memmem::rfind(&self.window, tag.as_bytes());
+        let (start, end) = (last("<rdf:RDF"), last("</rdf:RDF"));
+        if start != end {
+            self.open = start > end;
+        }
+    }
 }
 
 #[derive(Default)]

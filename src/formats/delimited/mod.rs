@@ -1,5 +1,7 @@
 //! Delimited text: triples, tuples and tables, as programs and spreadsheets save them.
 
+mod column;
+mod dates;
 mod layout;
 mod numbers;
 mod rows;
@@ -136,8 +138,8 @@ fn read_triples(
     let expected = rows.header.map_or(3, Row::width);
     let mut number = String::new();
     rows.each(out, |line, cells, out| {
-        if cells.len() < expected || width(cells) > expected {
-            let found = if cells.len() < expected { cells.len() } else { width(cells) };
+        if cells.len() < expected || width(cells) > expected || width(cells) == 1 {
+            let found = width(cells);
             let cause = match found {
                 1 => format!("expected {expected} cells, and found only {}", excerpt(cells[0])),
                 _ => format!("expected {expected} cells, and found {found}; {TUPLES_HINT}"),

@@ -46,33 +46,9 @@ pub fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
 }
 
 impl Dialect {
-    /// The separator that splits the most rows alike. A tab is in no name, so it needs no vote.
     pub fn of(sample: &str, separator: Option<u8>) -> Dialect {
-        let lines = sample.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_ROWS);
-        let (tabbed, lines) = lines.fold((0, 0), |(tabbed, lines), line| {
-            (tabbed + usize::from(line.contains('\t')), lines + 1)
-        });
-        let agreeing = |&separator: &u8| {
-            let rows = Dialect { separator, quoting: true }.sample(sample);
-            commonest(rows.iter().map(|row| row.cells.len()).filter(|&cells| cells > 1)).1
-        };
-        let voted = || {
-            let votes = b",|;\t".iter().map(|separator| (agreeing(separator), *separator));
-            let best = votes.max_by_key(|&(rows, _)| rows).filter(|&(rows, _)| rows > 0);
-            let spaced = |line: &str| matches!(line.trim_end().split(' ').count(), 1 | 3);
-            match best {
-                _ if tabbed * 2 > lines => b'\t',
-                Some((_, separator)) => separator,
-                None if sample.lines().all(spaced) => b' ',
-                None => b'\t',
-            }
-        };
-        let separator = separator.unwrap_or_else(voted);
-        // In a tab-separated file of facts, quotes mark literals, unless they are on every name.
-        let bare = Dialect { separator, quoting: false };
-        let wrapped = |row: &Row| row.cells.iter().take(2).all(|cell| cell.starts_with('"'));
-        let quoting = separator != b'\t' || bare.sample(sample).first().is_some_and(wrapped);
-        Dialect { separator, quoting }
+        let separator = separator.unwrap_or_else(|| likeliest_separator(sample));
+        Dialect { separator, quoting: separator != b'\t' || has_quoted_cells(sample) }
     }
 
     pub fn sample(self, sample: &str) -> Vec<Row> {
@@ -90,10 +66,49 @@ impl Dialect {
     }
 }
 
-/// Whether a row is empty, or a comment.
+/// The separator that splits the most rows alike.
+fn likeliest_separator(sample: &str) -> u8 {
+    let lines = || sample.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_ROWS);
+    let tabbed = lines().filter(|line| line.contains('\t')).count();
+    if tabbed == lines().count() {
+        return b'\t';
+    }
+    let votes = b",|;\t".map(|separator| {
+        let rows = Dialect { separator, quoting: true }.sample(sample);
+        let (_, alike) = commonest(rows.iter().map(|row| row.cells.len()).filter(|&n| n > 1));
+        (separator, alike, alike == rows.len())
+    });
+    let best = votes.into_iter().filter(|vote| vote.1 > 0).max_by_key(|vote| (vote.2, vote.1));
+    match best {
+        Some((separator, _, true)) => separator,
+        // Tuples differ in width and so lose the vote, but a tab is seldom anything else.
+        _ if tabbed * 2 > lines().count() => b'\t',
+        Some((separator, ..)) => separator,
+        None if lines().all(|line| line.trim_end().split(' ').count() == 3) => b' ',
+        None => b'\t',
+    }
+}
+
+/// In a tab-separated file of facts, quotes mark literals, unless they show a spreadsheet's hand:
+/// around every name, doubled within a cell, or around a tab or a line break.
+fn has_quoted_cells(sample: &str) -> bool {
+    let rows = |quoting| Dialect { separator: b'\t', quoting }.sample(sample);
+    let even = |rows: &[Row]| rows.len() > 1 && rows.iter().map(|row| row.cells.len()).all_equal();
+    let doubled = |cell: &String| {
+        let inside = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        inside.is_some_and(|text| text.contains('"') && !text.replace("\"\"", "").contains('"'))
+    };
+    let wrapped = |row: &Row| row.cells.iter().take(2).all(|cell| cell.starts_with('"'));
+    let bare = rows(false);
+    bare.first().is_some_and(wrapped)
+        || bare.iter().flat_map(|row| &row.cells).any(doubled)
+        || (!even(&bare) && even(&rows(true)))
+}
+
+/// Whether a row is empty, a comment, or the fence around a pasted block.
 pub fn is_blank(cells: &[&str]) -> bool {
     let width = width(cells);
-    width == 0 || (width == 1 && cells[0].starts_with('#'))
+    width == 0 || (width == 1 && (cells[0].starts_with('#') || cells[0].starts_with("```")))
 }
 
 /// Text that ends early for a row that is too long, and that remembers having ended.

@@ -5,34 +5,15 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::column::{Column, among, is_unknown};
 use super::layout::{FEW_ROWS, is_id};
-use super::numbers::{Spelling, plain};
+use super::numbers::Spelling;
 use super::rows::{Row, width};
 use crate::formats::report::excerpt;
-use crate::formats::{Collector, Decimal, Fault, Options};
+use crate::formats::{Collector, Fault, Options};
 use crate::limits::{BadFact, TERM_BYTES};
 
-/// What stands for "unknown" among numbers. Among names, `NA` may be Namibia.
-const NO_NUMBER: [&str; 12] =
-    ["na", "n/a", "n.a.", "nan", "null", "none", "nil", "unknown", "-", "--", "–", "."];
-/// What stands for "unknown" in any column.
-const NO_VALUE: [&str; 10] =
-    ["", "?", "\\N", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
-
-fn among(words: &[&str], cell: &str) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
-}
-
-struct Column {
-    /// Empty for a column that gives no facts.
-    name: String,
-    numeric: bool,
-    /// The decimal mark, if the user or the first rows have shown it.
-    decimal: Option<Decimal>,
-    /// Whether the user has been told of an odd cell in it.
-    noted: bool,
-}
 
 pub struct Table<'a> {
     columns: Vec<Column>,
@@ -43,7 +24,7 @@ pub struct Table<'a> {
     units: Option<u64>,
     stem: String,
     rows: u64,
-    number: String,
+    buffer: String,
 }
 
 impl<'a> Table<'a> {
@@ -69,14 +50,7 @@ impl<'a> Table<'a> {
         let shared = columns.iter().filter_map(|column| column.decimal).all_equal_value().ok();
         columns.iter_mut().for_each(|column| column.decimal = column.decimal.or(shared));
 
-        let units = body.first().filter(|row| {
-            let cells = columns.iter().zip(&row.cells).filter(|(column, _)| column.numeric);
-            let words = cells.map(|(_, cell)| cell).filter(|cell| !is_unknown(cell, true));
-            let words: Vec<_> = words.collect();
-            (words.len() > 1 || (words.len() == 1 && row.cell(id.unwrap_or(0)).is_empty()))
-                && words.iter().all(|word| !word.starts_with(|c: char| c.is_ascii_digit()))
-                && words.iter().all(|word| Spelling::of(word).is_none())
-        });
+        let units = body.first().filter(|row| holds_units(row, &columns, id));
         let stem = Path::new(out.file).file_prefix().unwrap_or_default().to_string_lossy();
         let stem = stem.replace("standard input", "row");
         if id.is_none() {
@@ -90,7 +64,7 @@ impl<'a> Table<'a> {
             out.note(format!("rows with the same name, such as {}, are one entity", excerpt(name)));
         }
         let (missing, units) = (&options.missing[..], units.map(|row| row.line));
-        Ok(Table { columns, id, missing, units, stem, rows: 0, number: String::new() })
+        Ok(Table { columns, id, missing, units, stem, rows: 0, buffer: String::new() })
     }
 
     pub fn row(&mut self, line: u64, cells: &[&str], out: &mut Collector) -> Result<(), Fault> {
@@ -113,7 +87,7 @@ impl<'a> Table<'a> {
         };
         for (column, &cell) in self.columns.iter_mut().zip(cells) {
             if !column.name.is_empty() && !self.missing.iter().any(|marker| marker == cell) {
-                let value = column.value(line, cell, &mut self.number, out);
+                let value = column.value(line, cell, &mut self.buffer, out);
                 value.map_or(Ok(()), |value| out.fact(line, &column.name, &[entity, value]))?;
             }
         }
@@ -155,67 +129,15 @@ impl<'a> Table<'a> {
     }
 }
 
-fn is_unknown(cell: &str, numeric: bool) -> bool {
-    NO_VALUE.contains(&cell) || (numeric && among(&NO_NUMBER, cell))
-}
-
-impl Column {
-    fn new<'c>(name: &str, cells: impl Iterator<Item = &'c str>, options: &Options) -> Column {
-        let given = |cell: &&str| options.missing.iter().all(|marker| marker != cell);
-        let known = cells.filter(|cell| !is_unknown(cell, true)).filter(given);
-        let spellings: Vec<_> = known.map(Spelling::of).collect();
-        let numbers = spellings.iter().flatten();
-        let numeric = numbers.clone().count() * 3 >= spellings.len() * 2 && !spellings.is_empty();
-        let shown = numbers.filter_map(|spelling| spelling.mark()).all_equal_value().ok();
-        let decimal = options.decimal.or(shown.filter(|_| numeric));
-        Column { name: name.to_owned(), numeric, decimal, noted: false }
-    }
-
-    /// The term for a cell, unless it is unknown.
-    fn value<'c>(
-        &mut self,
-        line: u64,
-        cell: &'c str,
-        buffer: &'c mut String,
-        out: &mut Collector,
-    ) -> Option<&'c str> {
-        let simple = cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'));
-        if simple && self.decimal != Some(Decimal::Comma) && cell.ends_with(char::is_numeric) {
-            return Some(cell);
-        }
-        if is_unknown(cell, self.numeric) {
-            return None;
-        }
-        let spelling = self.numeric.then(|| Spelling::of(cell)).flatten();
-        if let Some(spelling) = spelling {
-            let decimal = spelling.mark().or(self.decimal).unwrap_or(Decimal::Point);
-            return plain(cell, decimal, buffer);
-        }
-        let remark = if self.numeric {
-            "is not a number, unlike the rest of its column; if it means unknown, use --missing"
-        } else if matches!(cell, "NA" | "N/A" | "n/a" | "NaN" | "NULL") {
-            "is kept as a name; if it means unknown, use --missing"
-        } else if !self.noted && has_unit(cell) {
-            "is kept as a name; a quantity is a bare number, with its unit in the header"
-        } else {
-            return Some(cell);
-        };
-        if !std::mem::replace(&mut self.noted, true) {
-            out.note(format!(
-                "line {line}: {} under {} {remark}",
-                excerpt(cell),
-                excerpt(&self.name)
-            ));
-        }
-        Some(cell)
-    }
-}
-
-/// Whether a cell is like `5.1 cm`, `12%` or `$5`.
-fn has_unit(cell: &str) -> bool {
-    let priced = cell.strip_prefix(['$', '€', '£']).or_else(|| cell.strip_suffix('%'));
-    let measured = || cell.rsplit_once(' ').filter(|(_, unit)| unit.len() <= 4).map(|(n, _)| n);
-    priced.or_else(measured).is_some_and(|amount| Spelling::of(amount.trim()).is_some())
+/// Whether a row has words where the others have numbers, or has no name and no number.
+fn holds_units(row: &Row, columns: &[Column], id: Option<usize>) -> bool {
+    let cells = columns.iter().zip(&row.cells).filter(|(column, _)| column.numeric);
+    let words: Vec<_> = cells.map(|(_, cell)| cell).filter(|cell| !cell.is_empty()).collect();
+    let known = words.iter().filter(|word| !is_unknown(word, true)).count();
+    let nameless = row.cell(id.unwrap_or(0)).is_empty();
+    let numeral =
+        |word: &&String| word.starts_with(char::is_numeric) || Spelling::of(word).is_some();
+    (known > 1 || (nameless && !words.is_empty())) && !words.iter().any(numeral)
 }
 
 /// The column that the user chose, or one named like `id`, or else the first if it could be names.

@@ -45,6 +45,24 @@ fn a_comma_that_could_be_either_mark_is_not_guessed() {
 }
 
 #[test]
+fn dates_become_iso_where_the_column_shows_their_order() {
+    let table = |first: &str, second: &str| format!("id;born\nana;{first}\nzoe;{second}\nmax;NA\n");
+    for (first, second) in [
+        ("31/01/2024", "01/02/2024"),
+        ("1/31/2024", "2/1/2024"),
+        ("31.01.2024", "01.02.2024"),
+        ("2024/01/31", "2024/02/01"),
+        ("31 Jan 2024", "February 1, 2024"),
+    ] {
+        let read = facts("f.csv", table(first, second));
+        assert_eq!(read, ["born(ana, 2024-01-31)", "born(zoe, 2024-02-01)"]);
+    }
+    let unclear = table("03/01/2024", "01/02/2024");
+    assert_eq!(facts("f.csv", &unclear)[0], "born(ana, 03/01/2024)");
+    assert!(report("f.csv", &unclear).notes[0].contains("which is the day"));
+}
+
+#[test]
 fn rows_without_names_are_numbered() {
     let text = "length,width\n5.1,3.5\n4.9,3.5\n";
     assert_eq!(facts("data/iris.csv", text)[2], "length(iris-2, 4.9)");
@@ -91,6 +109,18 @@ fn quotes_in_a_tab_separated_file_of_facts_are_part_of_the_term() {
 }
 
 #[test]
+fn a_spreadsheet_s_quotes_are_not() {
+    assert_eq!(facts("f.tsv", "a\tp\tb\nc\tp\t\"5\"\" disk\"\n")[1], "p(c, 5\" disk)");
+    assert_eq!(facts("f.tsv", "a\tp\tb\nc\tp\t\"two\nlines\"\n")[1], "p(c, two\nlines)");
+}
+
+#[test]
+fn tabs_within_quoted_cells_are_not_the_separator() {
+    let text = "subject,predicate,object\na,p,\"b\tc\nd\te\"\n";
+    assert_eq!(facts("f.csv", text), ["p(a, b\tc\nd\te)"]);
+}
+
+#[test]
 fn a_stray_quote_never_swallows_rows_silently() {
     let unclosed = error("f.csv", "a,p,b\r\n\r\nc,p,\"d\r\ne,p,f\r\n");
     assert_eq!(unclosed, "f.csv, line 3: a quote opened in this row is never closed");
@@ -107,10 +137,7 @@ fn bad_rows_are_skipped_whole_and_counted() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn what_a_csv_writer_saves_is_read_back(

@@ -1,4 +1,5 @@
 mod delimited;
+mod export;
 mod logic;
 mod rdf;
 
@@ -6,10 +7,15 @@ use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 use clap::Parser;
+use proptest::test_runner::{Config, RngSeed};
 use serde::Deserialize;
 
 use super::*;
 use crate::graph::Fact;
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 fn options(flags: &str) -> Options {
     #[derive(Parser)]
@@ -129,6 +135,15 @@ fn other_encodings_are_refused_until_named() {
     let latin = b"a\tp\tb\nZo\xeb\tp\tb\n";
     assert!(error("f.tsv", latin).starts_with("f.tsv, line 2: the text is not UTF-8"));
     assert_eq!(facts("f.tsv --encoding latin1", latin)[1], "p(Zoë, b)");
+}
+
+#[test]
+fn utf16_that_ends_within_a_character_is_decoded_to_its_end() {
+    for length in 0..40 {
+        let units = format!("\u{feff}a\tp\t{}", "b".repeat(length));
+        let bytes: Vec<_> = units.encode_utf16().flat_map(u16::to_le_bytes).chain([0]).collect();
+        assert!(facts("f.txt", bytes)[0].ends_with("\u{fffd})"));
+    }
 }
 
 #[test]

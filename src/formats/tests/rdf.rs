@@ -4,6 +4,7 @@ use super::*;
 fn every_syntax_spells_a_fact_alike() {
     let xml = r#"<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="e:">
         <rdf:Description rdf:about="e:s"><e:p xml:lang="pt">a"b</e:p></rdf:Description></rdf:RDF>"#;
+    assert!(error("f.rdf", xml.replace("</rdf:RDF>", "")).contains("ends before"));
     for (name, text) in [
         ("f.nt", r#"<e:s> <e:p> "a\"b"@pt ."#),
         ("f.nq", r#"<e:s> <e:p> "a\u0022b"@pt <e:g> ."#),
