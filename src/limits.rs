@@ -8,6 +8,8 @@ pub const ARITY: usize = 64;
 pub const NESTING: usize = 64;
 /// Bytes in one gRPC request.
 pub const REQUEST_BYTES: usize = 16 * 1024 * 1024;
+/// Bytes in one message of a stream that the daemon sends: well under the 4 MiB that clients accept.
+pub const PAGE_BYTES: usize = 512 * 1024;
 /// Blanks in one pattern.
 pub const BLANKS: usize = 3;
 /// Results that one request may ask for.

@@ -22,6 +22,9 @@ pub struct Args {
     /// List every member of each kind, value and class
     #[arg(long)]
     members: bool,
+    /// Show every feature, and not only the strongest
+    #[arg(long)]
+    all: bool,
     /// Also write what was found as one HTML file, to open in a browser or send to a colleague
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -51,7 +54,8 @@ impl Args {
             ran(Learner::Models).then(|| models::overview(call, self.members)).transpose()?;
 
         if !cx.out.json {
-            let kinds = kinds.map(|kinds| rendered(&kinds, features::render));
+            let kinds =
+                kinds.map(|kinds| rendered(&kinds, |kinds| features::listing(kinds, self.all)));
             let models = models.map(|models| rendered(&models, models::render_overview));
             let parts = kinds.into_iter().chain(models).collect::<Result<Vec<_>>>()?;
             return cx.out.bytes(parts.join("\n").as_bytes());

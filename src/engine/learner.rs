@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::board::{Board, Round, Running};
 use super::pool::Pool;
@@ -13,13 +13,15 @@ use super::{Learner, Learnt, Settings};
 use crate::graph::Kb;
 use crate::job::{Cancelled, Job};
 
+/// A result that is already out of date is saved no more often than this.
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(300);
 
 pub fn run<M: Stage>(board: &Board) {
     let learner = M::LEARNER;
     let pool = Pool::new(learner, board.settings.threads);
-    let mut retry = FIRST_RETRY;
+    let (mut retry, mut save_by) = (FIRST_RETRY, Instant::now());
     while let Some((mut round, cancelled)) = take_round(board, learner) {
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             pool.run(|| learn::<M>(board, &pool, &round, &cancelled))
@@ -27,6 +29,12 @@ pub fn run<M: Stage>(board: &Board) {
         let failure = outcome.as_ref().err().map(|panic| panic_message(panic.as_ref()));
         let finished = matches!(outcome, Ok(Ok(())));
         let (revision, cpu_seconds) = (round.kb.graph.revision(), pool.cpu_seconds());
+        if finished && (board.view().revision() == revision || Instant::now() >= save_by) {
+            save_by = Instant::now() + SAVE_INTERVAL;
+            if let Err(error) = board.save::<M>() {
+                tracing::warn!(%learner, %error, "a result was not saved, and will be learnt again after a restart");
+            }
+        }
 
         // After a failure the later learners go on, with the result from before.
         *M::place(&mut round.results) = board.published();
@@ -92,10 +100,10 @@ fn learn<M: Stage>(
         let result =
             M::learn(round, settings, previous.as_deref().map(|learnt| &learnt.result), &job)?;
         job.check()?;
-        board.publish(Arc::new(Learnt { revision, inputs, result }));
-    }
-    if let Err(error) = board.save::<M>() {
-        tracing::warn!(%learner, %error, "a result was not saved, and will be learnt again after a restart");
+        if !previous.is_some_and(|previous| previous.inputs.is_some() && result.repeats(&previous))
+        {
+            board.publish(Arc::new(Learnt { revision, inputs, result }));
+        }
     }
     Ok(())
 }

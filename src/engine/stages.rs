@@ -31,6 +31,11 @@ pub trait Stage: Serialize + DeserializeOwned + Send + Sync + Sized + 'static {
         None
     }
 
+    /// Whether a round gave back what it started from, so that there is nothing to save.
+    fn repeats(&self, _previous: &Self) -> bool {
+        false
+    }
+
     /// Whether an id that users can name or pin is one of this learner's.
     fn owns(_id: &str) -> bool {
         false

@@ -49,7 +49,7 @@ pub struct Point {
 
 #[derive(Debug, Clone, Default)]
 pub struct LearnerState {
-    /// The last revision that it finished with, and saved.
+    /// The last revision that it finished with. If that is the latest, its result is saved.
     pub revision: Option<u64>,
     /// What it is doing; empty while it waits.
     pub stage: String,

@@ -7,10 +7,8 @@ use tonic::Status;
 
 use super::{Call, Replies};
 use crate::graph::{Graph, RelationId, TermId};
+use crate::limits::PAGE_BYTES;
 use crate::{engine, pb};
-
-/// Well under the 4 MiB that gRPC clients accept by default.
-const PAGE_BYTES: usize = 512 * 1024;
 
 pub fn list(call: Call, request: pb::ListFactsRequest) -> Replies<pb::ListFactsResponse> {
     call.produce(move |call, emit| {

@@ -269,3 +269,24 @@ pub fn copy_tree(from: &Path, to: &Path) {
         std::fs::copy(from.join(&file), to.join(&file)).unwrap();
     }
 }
+
+/// What Linux says that a daemon has used, for the benchmarks.
+impl Daemon {
+    pub fn cpu_seconds(&self) -> f64 {
+        /// `USER_HZ`, which is the same on every architecture in use.
+        const TICKS_PER_SECOND: f64 = 100.0;
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
+        let user_and_system = stat.rsplit_once(')').unwrap().1.split_whitespace().skip(11).take(2);
+        user_and_system.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / TICKS_PER_SECOND
+    }
+
+    /// Resident megabytes now, and at their peak.
+    pub fn megabytes(&self) -> (f64, f64) {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let read = |field| {
+            let kibibytes = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+            kibibytes.trim().trim_end_matches(" kB").parse::<f64>().unwrap() * 1024.0 / 1e6
+        };
+        (read("VmRSS:"), read("VmHWM:"))
+    }
+}
