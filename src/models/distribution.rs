@@ -67,6 +67,15 @@ impl Piece {
 }
 
 impl Density {
+    /// The mixture of some densities, whose weights sum to 1.
+    pub fn mixed(parts: impl IntoIterator<Item = (f64, Density)>) -> Density {
+        let scaled = |(share, part): (f64, Density)| {
+            part.pieces.into_iter().map(move |(weight, piece)| (share * weight, piece))
+        };
+        let pieces = parts.into_iter().flat_map(scaled);
+        Density { pieces: pieces.filter(|(weight, _)| *weight > 1e-9).collect() }
+    }
+
     /// The chance that the quantity is at most `value`.
     pub fn cdf(&self, value: f64) -> f64 {
         self.pieces.iter().map(|&(weight, piece)| weight * piece.cdf(value)).sum()

@@ -1,13 +1,35 @@
 //! Davidson's diverse models: for each kind, the shortest MML mixtures that differ from each other.
 
+mod attributes;
+mod chain;
+mod coding;
+mod dependence;
 mod distribution;
+mod encoded;
+mod factor;
+mod gaussian;
+mod identity;
+mod lambda;
+mod learn;
+mod mixture;
+mod model;
+mod moves;
+mod multistate;
+mod pool;
+mod predict;
+mod respace;
+mod search;
+mod space;
+mod table;
 
 use serde::{Deserialize, Serialize};
 
-pub use distribution::{Density, Distribution, Piece, Prediction};
+pub use attributes::{Attribute, Values};
+pub use distribution::{Density, Distribution, Prediction};
+pub use learn::{LEAST_MEMBERS, MOST_KINDS, learn};
+pub use model::{Archive, Class, Model, Models, Placement};
 
-use crate::graph::{Kb, SlotId, TermId};
-use crate::job::{Cancelled, Job};
+use crate::graph::TermId;
 
 /// The entities of one kind.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,38 +59,4 @@ impl Default for Settings {
     fn default() -> Self {
         Settings { archive: 5, difference: Difference::default() }
     }
-}
-
-/// The archives of all kinds.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Models {}
-
-impl Models {
-    /// The length of the best model of every kind, together.
-    pub fn nits(&self) -> f64 {
-        0.0
-    }
-
-    /// What to expect in slot `to` of a fact that has `entity` in slot `from`, going by the
-    /// entity's other live facts. What it already has in `to` is left out of the evidence.
-    pub fn predict(
-        &self,
-        _: &Kb,
-        _entity: TermId,
-        _from: SlotId,
-        _to: SlotId,
-    ) -> Option<Prediction> {
-        None
-    }
-}
-
-/// Searches for the models of each kind.
-pub fn learn(
-    _: &Kb,
-    _: &[Population],
-    _: &Settings,
-    _previous: Option<&Models>,
-    job: &Job<Models>,
-) -> Result<Models, Cancelled> {
-    job.check().map(|()| Models::default())
 }

@@ -1,0 +1,166 @@
+//! Changes of model space: the codings and joins that make given classes shortest.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::coding::{Coding, USUAL_SPREAD};
+use super::encoded::Class;
+use super::factor::Factor;
+use super::space::Space;
+use super::table::Table;
+
+/// The most states of a Cartesian product.
+const MOST_JOINED_STATES: usize = 64;
+/// The most attributes of a joint Gaussian.
+const MOST_JOINED_NORMALS: usize = 12;
+/// The prior may expect a class's variance to be the population's, halved up to this many times.
+const HALVINGS: i32 = 16;
+
+/// A factor with the length of its part of the message, given the classes.
+#[derive(Clone)]
+struct Priced {
+    factor: Factor,
+    /// One length for each class.
+    classes: Vec<f64>,
+    nits: f64,
+}
+
+/// Prices factors under fixed classes.
+pub struct Judge<'a> {
+    table: &'a Table,
+    classes: &'a [Arc<Class>],
+    /// In the unit of `Encoded::work`.
+    pub work: usize,
+}
+
+/// Whether two factors are of one family, and small enough to be joined.
+pub fn joinable(a: &Factor, b: &Factor) -> bool {
+    let codings = || a.codings.iter().chain(&b.codings);
+    match (a.is_normal(), b.is_normal()) {
+        (true, true) => codings().count() <= MOST_JOINED_NORMALS,
+        (false, false) => codings().map(Coding::states).product::<usize>() <= MOST_JOINED_STATES,
+        _ => false,
+    }
+}
+
+pub fn join(table: &Table, a: &Factor, b: &Factor) -> Factor {
+    Factor::new(table, a.members().chain(b.members()).collect())
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(table: &'a Table, classes: &'a [Arc<Class>]) -> Self {
+        Judge { table, classes, work: 0 }
+    }
+
+    fn tally(&mut self, factor: &Factor) -> Vec<Vec<f64>> {
+        let tally = |class: &Arc<Class>| {
+            let per_row = if factor.is_normal() { factor.cells() } else { factor.columns.len() };
+            self.work += 8 * class.shares.len() * per_row + 20 * factor.cells();
+            let mut cells = vec![0.0; factor.cells()];
+            for &(row, share) in &class.shares {
+                let held = f64::from(share) * self.table.weights[row as usize];
+                factor.encode(self.table.row(row), |cell, value| cells[cell] += held * value);
+            }
+            cells
+        };
+        self.classes.iter().map(tally).collect()
+    }
+
+    fn priced(factor: Factor, tallies: &[Vec<f64>]) -> Priced {
+        let class = |cells: &Vec<f64>| factor.own_nits(cells).min(factor.shared_nits(cells));
+        let classes = tallies.iter().map(class).collect_vec();
+        Priced { nits: factor.fixed_nits + classes.iter().sum::<f64>(), factor, classes }
+    }
+
+    fn price(&mut self, factor: Factor) -> Priced {
+        let tallies = self.tally(&factor);
+        Judge::priced(factor, &tallies)
+    }
+
+    /// The shortest of some codings of one column.
+    fn alone(&mut self, column: usize, codings: Vec<Coding>) -> Option<Priced> {
+        let mut options = Vec::new();
+        for coding in codings {
+            let factor = Factor::new(self.table, vec![(column, coding)]);
+            let tallies = self.tally(&factor);
+            // One class has the population's spread, which says nothing about those to come.
+            let halvings = if factor.is_normal() && tallies.len() > 1 { HALVINGS } else { 0 };
+            let spreads = (0..halvings).map(|times| 0.5_f64.powi(times));
+            for spread in std::iter::once(USUAL_SPREAD).chain(spreads) {
+                options.push(Judge::priced(factor.clone().with_spread(spread), &tallies));
+            }
+        }
+        options.into_iter().min_by(|a, b| a.nits.total_cmp(&b.nits))
+    }
+
+    /// A join with the nits that it saves, if it saves any.
+    fn joined(&mut self, a: &Priced, b: &Priced) -> Option<(f64, Priced)> {
+        if !joinable(&a.factor, &b.factor) {
+            return None;
+        }
+        let joined = self.price(join(self.table, &a.factor, &b.factor));
+        let saved = a.nits + b.nits - joined.nits;
+        // States that go together in one class only are the mark of a class that is still to be
+        // split. Joining them would hide it, so such a join must pay without its best class.
+        let by_class =
+            (0..self.classes.len()).map(|c| a.classes[c] + b.classes[c] - joined.classes[c]);
+        let exempt = joined.factor.is_normal() || self.classes.len() == 1;
+        let needed = if exempt { 0.0 } else { by_class.fold(0.0, f64::max) };
+        (saved > needed).then_some((saved, joined))
+    }
+
+    /// Makes the join that saves most for as long as there is one. Only factors that hold one of
+    /// the `pairs` of columns between them are tried.
+    fn agglomerate(&mut self, factors: Vec<Priced>, pairs: &[(usize, usize)]) -> Vec<Priced> {
+        let mut home = vec![None; self.table.width()];
+        for (index, priced) in factors.iter().enumerate() {
+            priced.factor.columns.iter().for_each(|&column| home[column] = Some(index));
+        }
+        let mut factors = factors.into_iter().map(Some).collect_vec();
+        let (mut offers, mut tried) = (Vec::new(), 0);
+        loop {
+            let homes = pairs.iter().filter_map(|&(a, b)| home[a].zip(home[b]));
+            let homes = homes.map(|(a, b)| (a.min(b), a.max(b)));
+            for (a, b) in homes.filter(|&(a, b)| a != b && b >= tried).sorted_unstable().dedup() {
+                if let (Some(first), Some(second)) = (&factors[a], &factors[b]) {
+                    offers.extend(self.joined(first, second).map(|offer| ([a, b], offer)));
+                }
+            }
+            tried = factors.len();
+            let Some(best) = offers.iter().position_max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else {
+                return factors.into_iter().flatten().collect();
+            };
+            let (parts, (_, joined)) = offers.swap_remove(best);
+            offers.retain(|(other, _)| other.iter().all(|part| !parts.contains(part)));
+            parts.into_iter().for_each(|part| factors[part] = None);
+            joined.factor.columns.iter().for_each(|&column| home[column] = Some(tried));
+            factors.push(Some(joined));
+        }
+    }
+
+    /// Joins normal attributes first, as their correlations are lost once they are discrete. Then
+    /// lets each that is left be discrete if that is shorter, and joins the discrete ones.
+    pub fn best_space(&mut self, pairs: &[(usize, usize)]) -> Space {
+        let (mut normal, mut discrete) = (Vec::new(), Vec::new());
+        for (index, column) in self.table.columns.iter().enumerate() {
+            let (normals, others) = column
+                .codings()
+                .into_iter()
+                .partition(|coding| matches!(coding, Coding::Normal(_)));
+            normal.extend(self.alone(index, normals));
+            discrete.push(self.alone(index, others));
+        }
+        let mut normal = self.agglomerate(normal, pairs);
+        normal.retain(|Priced { factor, nits, .. }| {
+            let instead = factor.columns.iter().flat_map(|&column| &discrete[column]);
+            let shorter = *nits < instead.map(|priced| priced.nits).sum();
+            if shorter {
+                factor.columns.iter().for_each(|&column| discrete[column] = None);
+            }
+            shorter
+        });
+        let discrete = self.agglomerate(discrete.into_iter().flatten().collect(), pairs);
+        Space::new(normal.into_iter().chain(discrete).map(|priced| priced.factor).collect())
+    }
+}
