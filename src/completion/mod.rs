@@ -1,12 +1,28 @@
-//! Completion of blanks in facts.
-#[derive(serde::Serialize, serde::Deserialize)]
-pub struct Completer;
-pub fn learn(
-    _: &crate::graph::Kb,
-    _: Option<&crate::features::Features>,
-    _: Option<&crate::models::Models>,
-    _: Option<&Completer>,
-    _: &crate::job::Job<Completer>,
-) -> Result<Completer, crate::job::Cancelled> {
-    Ok(Completer)
-}
+//! Completion: what is missing from the KB, and what is wrong in it.
+//!
+//! [`learn`] makes a [`Completer`], and an [`Oracle`] answers with it. A query flows from `signals`
+//! through `evidence` to the `ranker`. `docs/completion.md` describes the method.
+
+mod blanks;
+mod eval;
+mod evidence;
+mod learn;
+mod oracle;
+mod pattern;
+mod quantity;
+mod question;
+mod ranker;
+mod reasons;
+mod review;
+mod score;
+mod signals;
+mod vector;
+
+pub use eval::{Evaluation, Figures, Metrics, calibration_error, evaluate};
+pub use learn::{Completer, learn};
+pub use oracle::{Oracle, Sources};
+pub use pattern::{Candidate, Completion, Pattern, Wish};
+pub use quantity::{Estimate, rounded};
+pub use reasons::Reason;
+pub use review::{Review, Scope};
+pub use score::ScoredFact;

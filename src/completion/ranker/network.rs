@@ -1,0 +1,203 @@
+//! A network with one hidden layer, small enough to score a candidate in tens of nanoseconds.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::completion::evidence::Inputs;
+use crate::completion::vector::{add_scaled, dot, vectorised};
+use crate::graph::SlotId;
+use crate::job::{Cancelled, Job, Rng};
+
+/// Inputs, and hidden units.
+const WIDTH: usize = size_of::<Inputs>() / size_of::<f32>();
+type Row = [f32; WIDTH];
+
+/// Lessons in one step of Adam.
+const BATCH: usize = 16;
+const RATE: f32 = 0.004;
+/// How hard the weights are drawn to zero, as against the lessons' losses added up.
+const DECAY: f32 = 1000.0;
+
+/// `OUT` outputs, each a linear function of the inputs plus one of the hidden units. Each slot
+/// shifts the hidden units in its own way, and so has its own mix of the signals.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Network<const OUT: usize> {
+    /// Rows: one for each input, two for each output, and one for each slot.
+    weights: Vec<f32>,
+    slots: FxHashMap<SlotId, usize>,
+}
+
+/// Inputs in half the space, for the many that fitting holds at once.
+#[derive(Clone, Copy)]
+pub struct Packed([i16; WIDTH]);
+
+impl Packed {
+    const UNIT: f32 = 1024.0;
+
+    pub fn new(inputs: &Inputs) -> Packed {
+        Packed(inputs.map(|input| (input * Packed::UNIT) as i16))
+    }
+
+    #[inline(always)]
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = [0.0; WIDTH];
+        for (input, &packed) in inputs.iter_mut().zip(&self.0) {
+            *input = f32::from(packed) / Packed::UNIT;
+        }
+        inputs
+    }
+}
+
+/// Some inputs whose outputs are judged together.
+pub trait Lesson<const OUT: usize> {
+    fn slot(&self) -> SlotId;
+    fn rows(&self) -> &[Packed];
+    /// Replaces each output by the slope of the loss in it.
+    fn judge(&self, outputs: &mut [[f32; OUT]]);
+}
+
+impl<const OUT: usize> Default for Network<OUT> {
+    /// Every output is 0.
+    fn default() -> Self {
+        Network { weights: vec![0.0; Self::SHARED * WIDTH], slots: FxHashMap::default() }
+    }
+}
+
+impl<const OUT: usize> Network<OUT> {
+    const SHARED: usize = WIDTH + 2 * OUT;
+
+    #[inline(always)]
+    fn row(&self, index: usize) -> &Row {
+        &self.weights.as_chunks().0[index]
+    }
+
+    pub fn outputs(&self, slot: SlotId, rows: &[Inputs]) -> Vec<[f32; OUT]> {
+        let shift = self.slots.get(&slot).map_or(&[0.0; WIDTH], |&index| self.row(index));
+        let mut outputs = Vec::with_capacity(rows.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for inputs in rows {
+                    outputs.push(self.forward(shift, inputs).1);
+                }
+            },
+        );
+        outputs
+    }
+
+    #[inline(always)]
+    fn forward(&self, shift: &Row, inputs: &Inputs) -> (Row, [f32; OUT]) {
+        let mut hidden = *shift;
+        for (&input, row) in inputs.iter().zip(self.weights.as_chunks().0) {
+            add_scaled(&mut hidden, input, row);
+        }
+        for unit in &mut hidden {
+            *unit = if *unit > 0.0 { *unit } else { 0.0 };
+        }
+        let mut outputs = [0.0; OUT];
+        for (k, output) in outputs.iter_mut().enumerate() {
+            *output =
+                dot(&hidden, self.row(WIDTH + 2 * k)) + dot(inputs, self.row(WIDTH + 2 * k + 1));
+        }
+        (hidden, outputs)
+    }
+
+    /// Fits a network by Adam, with a rate that falls to zero.
+    pub fn fit<M>(
+        lessons: &[impl Lesson<OUT>],
+        epochs: usize,
+        rng: &mut Rng,
+        job: &Job<M>,
+    ) -> Result<Self, Cancelled> {
+        let mut network = Self::default();
+        network.weights[..WIDTH * WIDTH].fill_with(|| rng.random_range(-0.2..0.2));
+        for lesson in lessons {
+            let next = Self::SHARED + network.slots.len();
+            network.slots.entry(lesson.slot()).or_insert(next);
+        }
+        let rows = Self::SHARED + network.slots.len();
+        network.weights.resize(rows * WIDTH, 0.0);
+        let mut slopes = vec![[0.0; WIDTH]; rows];
+        let mut moments = vec![([0.0; WIDTH], [0.01; WIDTH]); rows];
+        let mut order: Vec<_> = lessons.iter().collect();
+        let (steps, mut done) = (epochs * lessons.len().div_ceil(BATCH), 0);
+        let decay = (DECAY / lessons.len() as f32).min(10.0);
+        for _ in 0..epochs {
+            order.shuffle(rng);
+            for batch in order.chunks(BATCH) {
+                job.check()?;
+                let rate = RATE * (1.0 - done as f32 / steps as f32);
+                done += 1;
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        let mut touched = Vec::from_iter(0..Self::SHARED);
+                        for &lesson in batch {
+                            touched.push(network.slots[&lesson.slot()]);
+                            network.backward(lesson, &mut slopes);
+                        }
+                        touched[Self::SHARED..].sort_unstable();
+                        touched.dedup();
+                        for row in touched {
+                            let weights = &mut network.weights.as_chunks_mut().0[row];
+                            let rate = if row < Self::SHARED { rate } else { rate * 2.0f32 };
+                            adam(weights, &mut slopes[row], &mut moments[row], rate, decay);
+                        }
+                    },
+                );
+            }
+        }
+        Ok(network)
+    }
+
+    /// Adds one lesson's slopes.
+    #[inline(always)]
+    fn backward(&self, lesson: &impl Lesson<OUT>, slopes: &mut [Row]) {
+        let slot = self.slots[&lesson.slot()];
+        let size = lesson.rows().len();
+        let (mut hiddens, mut errors) = (Vec::with_capacity(size), Vec::with_capacity(size));
+        for packed in lesson.rows() {
+            let (hidden, outputs) = self.forward(self.row(slot), &packed.inputs());
+            hiddens.push(hidden);
+            errors.push(outputs);
+        }
+        lesson.judge(&mut errors);
+        for ((packed, hidden), errors) in lesson.rows().iter().zip(&hiddens).zip(&errors) {
+            if errors.iter().all(|error| error.abs() < 1e-4) {
+                continue;
+            }
+            let (inputs, mut inner) = (packed.inputs(), [0.0; WIDTH]);
+            for (k, &error) in errors.iter().enumerate() {
+                add_scaled(&mut inner, error, self.row(WIDTH + 2 * k));
+                add_scaled(&mut slopes[WIDTH + 2 * k], error, hidden);
+                add_scaled(&mut slopes[WIDTH + 2 * k + 1], error, &inputs);
+            }
+            for (slope, &unit) in inner.iter_mut().zip(hidden) {
+                *slope = if unit > 0.0 { *slope } else { 0.0 };
+            }
+            add_scaled(&mut slopes[slot], 1.0, &inner);
+            for (&input, row) in inputs.iter().zip(&mut *slopes) {
+                add_scaled(row, input, &inner);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn adam(
+    weights: &mut Row,
+    slopes: &mut Row,
+    (means, squares): &mut (Row, Row),
+    rate: f32,
+    decay: f32,
+) {
+    for i in 0..WIDTH {
+        // The offsets keep an idle unit's moments from fading into subnormal numbers, which are slow.
+        means[i] += 0.1 * (slopes[i] - means[i]) + 1e-12;
+        squares[i] += 0.01 * (slopes[i] * slopes[i] - squares[i]) + 1e-6;
+        weights[i] -= rate * (means[i] / squares[i].sqrt() + decay * weights[i]);
+    }
+    *slopes = [0.0; WIDTH];
+}

@@ -1,0 +1,100 @@
+//! `ListMissing` and `ListSuspect`.
+
+use std::sync::atomic::Ordering;
+
+use tonic::Status;
+
+use super::{EXPLAINED, learnt_revision, reasons, sources};
+use crate::completion::{Review, Scope, ScoredFact, Sources};
+use crate::graph::{Kb, NotFound, RelationId};
+use crate::job::Cancelled;
+use crate::server::Call;
+use crate::server::call::result_count;
+use crate::{limits, pb};
+
+const DEFAULT_TOP: usize = 20;
+
+pub fn missing(
+    call: &Call,
+    request: pb::ListMissingRequest,
+) -> Result<pb::ListMissingResponse, Status> {
+    let (facts, examined) =
+        list(call, &request.predicate, &request.term, request.top, Sources::missing)?;
+    let note = match (examined, facts.len()) {
+        (0, _) => "there are no facts to go by".into(),
+        (_, 0) => "nothing fits that is not stored already".into(),
+        _ => format!("from the {examined} most promising patterns"),
+    };
+    Ok(pb::ListMissingResponse {
+        facts,
+        note,
+        revision: call.kb().graph.revision(),
+        learnt_revision: learnt_revision(call),
+    })
+}
+
+pub fn suspect(
+    call: &Call,
+    request: pb::ListSuspectRequest,
+) -> Result<pb::ListSuspectResponse, Status> {
+    let (facts, examined) =
+        list(call, &request.predicate, &request.term, request.top, Sources::suspect)?;
+    let note = match examined {
+        0 => "there are no unconfirmed facts to judge".into(),
+        _ => format!("{examined} facts were each judged by all the others"),
+    };
+    Ok(pb::ListSuspectResponse {
+        facts,
+        note,
+        revision: call.kb().graph.revision(),
+        learnt_revision: learnt_revision(call),
+    })
+}
+
+fn list<'a>(
+    call: &'a Call,
+    predicate: &str,
+    term: &str,
+    top: u32,
+    review: fn(Sources<'a>, Scope) -> Result<Review, Cancelled>,
+) -> Result<(Vec<pb::ScoredFact>, usize), Status> {
+    let (sources, kb) = (sources(call)?, call.kb());
+    let scope = Scope {
+        relations: &relations(kb, predicate)?,
+        term: (!term.is_empty()).then(|| kb.find(term)).transpose()?,
+        top: result_count(top, DEFAULT_TOP)?,
+        explained: EXPLAINED,
+        check: &|| if call.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) },
+    };
+    let Review { facts, examined } = review(sources, scope)?;
+    let message = |ScoredFact { relation, args, probability, reasons: found }| pb::ScoredFact {
+        fact: Some(kb.graph.spell(relation, &args).into()),
+        shown: Some(pb::Fact {
+            predicate: kb.display_predicate(relation).into(),
+            args: args.iter().map(|&arg| kb.display(arg).into()).collect(),
+        }),
+        probability,
+        reasons: reasons(kb, found),
+    };
+    Ok((facts.into_iter().map(message).collect(), examined))
+}
+
+/// The relations of a predicate at any arity, or of all predicates if it is empty.
+fn relations(kb: &Kb, predicate: &str) -> Result<Vec<RelationId>, Status> {
+    if predicate.is_empty() {
+        return Ok(kb.evidence().collect());
+    }
+    let mut found = Vec::new();
+    for arity in 1..=limits::ARITY {
+        match kb.find_predicate(predicate, arity) {
+            Ok(relation) => found.push(relation),
+            Err(NotFound::UnknownPredicate { .. }) => {}
+            Err(problem) => return Err(problem.into()),
+        }
+    }
+    if found.is_empty() {
+        return Err(Status::not_found(format!("no stored fact has the predicate `{predicate}`")));
+    }
+    found.retain(|&relation| kb.is_evidence(relation));
+    Ok(found)
+}
