@@ -25,8 +25,10 @@ struct Design {
     joint: bool,
     /// The `i`-th entity is drawn in proportion to `i` to the power of minus this.
     skew: f64,
-    /// The share of facts whose arguments are any entities of the right kinds.
+    /// The chance that a fact disregards a feature.
     noise: f64,
+    /// The share of facts that disregard them all.
+    strays: f64,
 }
 
 const VIEWS: Design = Design {
@@ -38,6 +40,7 @@ const VIEWS: Design = Design {
     joint: false,
     skew: 0.0,
     noise: 0.1,
+    strays: 0.0,
 };
 const JOINT: Design = Design { joint: true, ..VIEWS };
 const KINDS: Design = Design {
@@ -50,7 +53,7 @@ const KINDS: Design = Design {
 const RANDOM: Design = Design { noise: 1.0, ..VIEWS };
 const LARGE: Design = Design { entities: 200_000, facts: 2_000_000, skew: 0.5, ..JOINT };
 
-const DESIGNS: [(&str, Design); 19] = [
+const DESIGNS: [(&str, Design); 21] = [
     ("views-3x5", Design { shapes: &[&[3, 5]], ..VIEWS }),
     ("views-2x2x2x2", Design { shapes: &[&[2, 2, 2, 2]], facts: 140_000, ..VIEWS }),
     ("views-2x3x7", Design { shapes: &[&[2, 3, 7]], ..VIEWS }),
@@ -61,6 +64,8 @@ const DESIGNS: [(&str, Design); 19] = [
     ("joint-2x3x4x5", Design { shapes: &[&[2, 3, 4, 5]], ..JOINT }),
     ("joint-3x3x6", Design { shapes: &[&[3, 3, 6]], ..JOINT }),
     ("joint-noisy", Design { noise: 0.4, ..JOINT }),
+    ("joint-strays", Design { noise: 0.0, strays: 0.2, ..JOINT }),
+    ("joint-kinds-strays", Design { joint: true, noise: 0.0, strays: 0.1, ..KINDS }),
     ("joint-skewed", Design { skew: 0.8, ..JOINT }),
     ("joint-kinds", Design { joint: true, ..KINDS }),
     ("joint-mixed", Design { joint: true, skew: 0.6, signatures: MIXED, ..KINDS }),
@@ -141,13 +146,14 @@ impl Design {
         for _ in 0..self.facts {
             let index = rng.random_range(..self.predicates);
             let signature = self.signatures[index % self.signatures.len()];
-            let (first, is_noise) =
-                (kinds[signature[0]].draw(&[], rng), rng.random_bool(self.noise));
+            let (first, is_stray) =
+                (kinds[signature[0]].draw(&[], rng), rng.random_bool(self.strays));
             let mut args = vec![name(signature[0], first)];
             for (&kind, maps) in signature[1..].iter().zip(&predicates[index]) {
                 let vector = &kinds[signature[0]].vectors[first];
-                let wanted = maps.iter().filter(|_| !is_noise).map(|(feature, map)| {
-                    (*feature, *map[vector[*feature]].choose(rng).expect("no value is unmapped"))
+                let wanted = maps.iter().filter_map(|(feature, map)| {
+                    let heeded = !is_stray && !rng.random_bool(self.noise);
+                    Some((*feature, *map[vector[*feature]].choose(rng)?)).filter(|_| heeded)
                 });
                 args.push(name(kind, kinds[kind].draw(&wanted.collect_vec(), rng)));
             }

@@ -31,7 +31,8 @@ pub(super) fn message(kb: &Kb, code: Code, previous: &Features, start: Start) ->
         if pinned || start == Start::Warm {
             let index = inherited.pinned.len();
             inherited.pinned.push(pinned);
-            let members = kind.members.iter().map(|&term| (term, index, pinned));
+            let members =
+                kind.members.iter().zip(&kind.occurrences).map(|(&term, &n)| (term, index, n));
             inherited.members.extend(members);
         }
     }

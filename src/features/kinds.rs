@@ -34,8 +34,8 @@ const FEW_OCCURRENCES: f64 = 8.0;
 pub(super) struct Inherited {
     /// For each kind, whether it is pinned. Two pinned kinds are never merged.
     pub pinned: Vec<bool>,
-    /// An entity, its kind, and whether it must stay there.
-    pub members: Vec<(TermId, usize, bool)>,
+    /// An entity, its kind, and its occurrences then. It stays unless those have changed.
+    pub members: Vec<(TermId, usize, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -127,8 +127,11 @@ impl Grouping {
 
     /// Puts each entity in its inherited kind, or else with those that fill the same slot most.
     fn seed(&mut self, entities: Vec<TermId>, inherited: &Inherited) -> Vec<Member> {
-        let known: rustc_hash::FxHashMap<_, _> =
-            inherited.members.iter().map(|&(term, kind, locked)| (term, (kind, locked))).collect();
+        let held = |&(term, kind, then): &(TermId, usize, u32)| {
+            let now: u32 = self.fills.get(term.index()).iter().map(|&(_, count)| count).sum();
+            (term, (kind, inherited.pinned[kind] || now == then))
+        };
+        let known: rustc_hash::FxHashMap<_, _> = inherited.members.iter().map(held).collect();
         let main_slot = |term: TermId| {
             let fills = self.fills.get(term.index()).iter();
             fills.max_by_key(|&&(slot, count)| (count, slot)).map(|&(slot, _)| slot)

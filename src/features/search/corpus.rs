@@ -79,6 +79,17 @@ impl Sheet {
         tuples.map(|(row, tuple)| (tuple, self.weights.get(row).copied().unwrap_or(1)))
     }
 
+    /// By column, each symbol's share of the facts.
+    fn shares(&self) -> Vec<FxHashMap<u32, f64>> {
+        let mut shares = vec![FxHashMap::default(); self.kinds.len()];
+        for (tuple, weight) in self.rows() {
+            for (&symbol, shares) in tuple.iter().zip(&mut shares) {
+                *shares.entry(symbol).or_default() += f64::from(weight) / f64::from(self.facts);
+            }
+        }
+        shares
+    }
+
     /// The sheet that counts the rows of several, with their symbols renamed.
     fn pooling(sheets: &[&Sheet], rename: impl Fn(u32) -> u32) -> Sheet {
         let mut counts = FxHashMap::<[u32; TABLE_WIDTH], u32>::default();
@@ -218,6 +229,39 @@ impl Corpus {
         });
         let (members, occurrences) = (summed(&self.members), summed(&self.occurrences));
         (Corpus::linked(kinds.collect(), sheets.collect(), members, occurrences), blocks)
+    }
+
+    /// The pairs of equal facts that a kind would be in, were arguments drawn independently.
+    pub(super) fn expected_repeats(&self, kind: usize) -> f64 {
+        let repeats = |sheet: &Sheet| {
+            let same = sheet.shares().into_iter().map(|s| s.values().map(|p| p * p).sum::<f64>());
+            f64::from(sheet.facts).powi(2) / 2.0 * same.product::<f64>()
+        };
+        let sheets = self.kinds[kind].sheets.iter().map(|&sheet| &self.sheets[sheet]);
+        let of_entities = |sheet: &&Sheet| sheet.kinds.iter().all(|&k| self.kinds[k].of_entities);
+        sheets.filter(|sheet| sheet.kinds.len() > 1).filter(of_entities).map(repeats).sum()
+    }
+
+    /// The corpus without the tuples that are no commoner than chance would make them.
+    pub(super) fn without_strays(&self) -> Corpus {
+        let mut occurrences = vec![0; self.symbols()];
+        let mut clean = |sheet: &Sheet| {
+            let (shares, facts) = (sheet.shares(), f64::from(sheet.facts));
+            let (mut tuples, mut weights) = (Vec::new(), Vec::new());
+            for (tuple, weight) in sheet.rows() {
+                let each = tuple.iter().zip(&shares).map(|(symbol, shares)| shares[symbol]);
+                let chance = facts * each.product::<f64>();
+                if f64::from(weight) > (0.75 * chance).max(2.0) {
+                    tuples.extend_from_slice(tuple);
+                    weights.push(weight);
+                    tuple.iter().for_each(|&symbol| occurrences[symbol as usize] += weight);
+                }
+            }
+            Sheet::new(sheet.kinds.clone(), tuples, weights, 1.0)
+        };
+        let sheets = self.sheets.iter().filter(|sheet| sheet.sign > 0.0).map(&mut clean).collect();
+        let kinds = self.kinds.iter().map(|kind| KindInfo { sheets: Vec::new(), ..kind.clone() });
+        Corpus::linked(kinds.collect(), sheets, self.members.clone(), occurrences)
     }
 
     /// The corpus in which all predicates that take the same kinds share a table.

@@ -11,7 +11,7 @@ use super::{Solution, Worker};
 /// Moves tried side by side from one solution. It is fixed, so that threads change nothing.
 const BATCH: usize = 8;
 /// Below this many links, handing moves to other threads costs more than it saves.
-const SMALL: u64 = 5_000;
+pub(super) const SMALL: u64 = 5_000;
 
 /// The kinds that a move changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,8 @@ use crate::coding;
 
 /// What the search charges for a value, for each occurrence of its kind, beyond its true cost.
 /// Between near ties, this chooses the solution that is easier to read.
-static VALUE_PRICE: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE", 0.001));
+static VALUE_PRICE: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE", 0.004));
+static PRICE2: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE2", 0.6));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
@@ -101,7 +102,9 @@ pub(super) fn assignment_nits(kind: &KindInfo, values: &[Class], measure: Measur
     let members: u32 = values.iter().map(|value| value.members).sum();
     let orders: f64 = values.iter().map(|value| ln_factorial(value.members)).sum();
     let priced = measure == Measure::Search && kind.of_entities;
-    let price = if priced { *VALUE_PRICE * kind.occurrences as f64 } else { 0.0 };
+    let occurrences = kind.occurrences as f64;
+    let price =
+        if priced { (*VALUE_PRICE * occurrences).min(*PRICE2 * occurrences.sqrt()) } else { 0.0 };
     ln_factorial(members + extra) - ln_factorial(extra) - orders + price * f64::from(extra)
 }
 

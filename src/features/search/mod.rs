@@ -1,12 +1,15 @@
 //! The search for features. It sees numbered symbols and tables, and knows nothing of terms.
 
-mod cold;
+mod blocks;
 mod corpus;
 mod counts;
+mod factors;
 mod focus;
+mod grow;
 mod improve;
 mod length;
 mod moves;
+mod plan;
 mod solution;
 mod spectral;
 mod ties;

@@ -40,10 +40,12 @@ pub(super) enum Seed {
     Spectral,
     /// The siblings in one table, which may depend on one feature alone.
     View,
+    /// One factor of a product, in a corpus of few symbols.
+    Factor,
 }
 
 impl Seed {
-    pub const ALL: [Seed; 3] = [Seed::Spectral, Seed::Random, Seed::View];
+    pub const ALL: [Seed; 4] = [Seed::Spectral, Seed::Random, Seed::View, Seed::Factor];
 
     /// How much a start of this sort should be heated.
     pub fn heat(self) -> f64 {
@@ -170,11 +172,11 @@ impl Worker<'_> {
     ) {
         self.anneal(solution, layers, kinds, heat, sweeps);
         let untrimmed = solution.clone();
-        layers.iter().for_each(|&layer| self.trim(solution, layer, kinds));
+        layers.iter().for_each(|&layer| self.trim(solution, layer, kinds, |_, _| 0.0));
         let changed = solution.changed_from(&untrimmed);
         if !changed.is_empty() {
             self.anneal(solution, &changed, kinds, 0.0, 0);
-            changed.iter().for_each(|&layer| self.trim(solution, layer, kinds));
+            changed.iter().for_each(|&layer| self.trim(solution, layer, kinds, |_, _| 0.0));
         }
     }
 
@@ -204,11 +206,13 @@ impl Worker<'_> {
         let open = kinds.iter().copied().filter(|&kind| !solution.is_pinned(layer, kind));
         let base = &*solution;
         let view = self.some_sheet(kinds);
+        let factor = (seed == Seed::Factor).then(|| self.embed_factor(base, layer));
         let start = |worker: &mut Self, kind: usize| {
             let size = corpus.kinds[kind].symbols.len();
             let width = worker.fixed_width(layer, kind).unwrap_or(width.min(size));
             let points = match seed {
                 Seed::Random => None,
+                Seed::Factor => factor.as_ref().and_then(|points| points[kind].clone()),
                 Seed::Spectral => worker.embed(base, layer, kind, &corpus.kinds[kind].sheets),
                 Seed::View => worker.embed(base, layer, kind, view.as_slice()),
             };

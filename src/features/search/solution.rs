@@ -83,6 +83,17 @@ impl Solution {
         self.set(corpus, layer, kind, 1, &vec![0; corpus.kinds[kind].symbols.len()]);
     }
 
+    /// This solution without the free features of some kinds.
+    pub fn bare(&self, corpus: &Corpus, kinds: &[usize]) -> Solution {
+        let mut bare = self.clone();
+        for (layer, &kind) in itertools::iproduct!(self.used(), kinds) {
+            if self.is_free(layer, kind) {
+                bare.remove(corpus, layer, kind);
+            }
+        }
+        bare
+    }
+
     /// Exchanges two values of a feature among the symbols with certain values of another.
     pub fn relabel(
         &mut self,

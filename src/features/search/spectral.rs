@@ -51,8 +51,7 @@ impl Worker<'_> {
         let masses = degrees.iter().map(|degree| degree + mean).collect_vec();
         let (classes, count) = solution.classes(self.corpus, kind, Some(layer));
 
-        let mut random = || Point::from_fn(|_, _| self.rng.random::<f32>() - 0.5);
-        let mut points = (0..size).map(|_| random()).collect_vec();
+        let mut points = self.random_points(size);
         let mut sums = points.clone();
         for left in (0..ITERATIONS).rev() {
             for ((sum, point), own) in sums.iter_mut().zip(&points).zip(&diagonal) {
@@ -78,8 +77,11 @@ impl Worker<'_> {
             }
         }
         self.work += 20 * members.len() as u64;
-        points.iter_mut().for_each(|point| *point /= point.norm().max(f32::MIN_POSITIVE));
-        Some(points)
+        Some(normalise(points))
+    }
+
+    pub(super) fn random_points(&mut self, count: usize) -> Vec<Point> {
+        (0..count).map(|_| Point::from_fn(|_, _| self.rng.random::<f32>() - 0.5)).collect()
     }
 
     /// Spherical k-means.
@@ -133,7 +135,7 @@ fn siblings(corpus: &Corpus, kind: usize, sheets: &[usize]) -> (Vec<(u32, f32)>,
 }
 
 /// Takes away the mean of each class, which is all that the other features explain.
-fn deflate(points: &mut [Point], masses: &[f32], classes: &[u32], count: usize) {
+pub(super) fn deflate(points: &mut [Point], masses: &[f32], classes: &[u32], count: usize) {
     let mut means = vec![(Point::zeros(), 0.0); count];
     for ((point, &mass), &class) in points.iter().zip(masses).zip(classes) {
         let (sum, total) = &mut means[class as usize];
@@ -141,6 +143,10 @@ fn deflate(points: &mut [Point], masses: &[f32], classes: &[u32], count: usize) 
     }
     means.iter_mut().for_each(|(sum, total)| *sum /= *total);
     points.iter_mut().zip(classes).for_each(|(point, &class)| *point -= means[class as usize].0);
+}
+
+pub(super) fn normalise(points: Vec<Point>) -> Vec<Point> {
+    points.into_iter().map(|point| point.try_normalize(0.0).unwrap_or(point)).collect()
 }
 
 fn orthonormalise(points: &mut [Point], masses: &[f32]) {

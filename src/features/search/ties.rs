@@ -6,6 +6,7 @@
 
 use itertools::Itertools;
 
+use super::improve::SMALL;
 use super::worker::TIE;
 use super::{Solution, Worker};
 
@@ -14,6 +15,19 @@ const ENUMERATED: usize = 6;
 
 impl Worker<'_> {
     pub(super) fn break_ties(&mut self, solution: &mut Solution, budget: u64) {
+        // Twice, as one exchange may open the way to another.
+        let twice = |worker: &mut Worker, mut solution| {
+            (0..2).for_each(|_| worker.exchange_values(&mut solution, budget / 2));
+            solution
+        };
+        if self.corpus.size() < SMALL {
+            *solution = twice(self, solution.clone());
+        } else if let Some(plain) = self.on_blocks(solution, twice) {
+            *solution = plain;
+        }
+    }
+
+    fn exchange_values(&mut self, solution: &mut Solution, budget: u64) {
         let (corpus, pooled) = (self.corpus, self.corpus.pooled());
         let mut judge = self.fork(&pooled);
         let end = self.work + budget;

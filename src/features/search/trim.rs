@@ -17,7 +17,14 @@ struct Standing {
 
 impl Worker<'_> {
     /// Merges the values of free features, down to one if need be, while that is shorter.
-    pub(super) fn trim(&mut self, solution: &mut Solution, layer: usize, kinds: &[usize]) {
+    /// `toll` adds to the length of a kind with some number of values.
+    pub(super) fn trim(
+        &mut self,
+        solution: &mut Solution,
+        layer: usize,
+        kinds: &[usize],
+        toll: impl Fn(usize, usize) -> f64,
+    ) {
         let corpus = self.corpus;
         let open = |&kind: &usize| {
             solution.is_free(layer, kind) && self.fixed_width(layer, kind).is_none()
@@ -31,7 +38,8 @@ impl Worker<'_> {
             let contexts = solution.classes(corpus, kind, Some(layer));
             let mut stand = |solution: &Solution| {
                 self.charge(&[kind]);
-                let standing = Standing::new(corpus, solution, layer, kind, &contexts);
+                let mut standing = Standing::new(corpus, solution, layer, kind, &contexts);
+                standing.nits += toll(kind, standing.values.len());
                 self.work += 15 * standing.counts.cells.len() as u64;
                 standing
             };
