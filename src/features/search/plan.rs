@@ -43,6 +43,9 @@ impl Worker<'_> {
     /// Searches from `start`, which holds only what is pinned. `show` is handed each stage's
     /// solution, with the share of the work that is done.
     pub fn search(&mut self, start: &Solution, mut show: impl FnMut(&Solution, f64)) -> Solution {
+        if !self.corpus.kinds.iter().any(|kind| kind.of_entities) {
+            return start.clone();
+        }
         let budget = self.budget();
         let restarts = (budget / (RESTART_WORK * self.corpus.size()).max(1)).min(MOST_RESTARTS);
         self.log("start", start);
