@@ -85,22 +85,22 @@ impl<R: Read> Read for Newlines<R> {
     }
 }
 
-/// A reader that shows each chunk to an observer.
+/// A reader that shows each chunk to an observer, which may refuse it.
 pub(super) struct Tap<R, F> {
     inner: R,
     observe: F,
 }
 
-impl<R: Read, F: FnMut(&[u8])> Tap<R, F> {
+impl<R: Read, F: FnMut(&[u8]) -> Result<(), String>> Tap<R, F> {
     pub fn new(inner: R, observe: F) -> Self {
         Tap { inner, observe }
     }
 }
 
-impl<R: Read, F: FnMut(&[u8])> Read for Tap<R, F> {
+impl<R: Read, F: FnMut(&[u8]) -> Result<(), String>> Read for Tap<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
-        (self.observe)(&buffer[..length]);
+        (self.observe)(&buffer[..length]).map_err(io::Error::other)?;
         Ok(length)
     }
 }

@@ -51,7 +51,11 @@ pub fn read_with_progress(
     } else {
         Box::new(File::open(path).map_err(|error| Fault::from(error).in_file(&name))?)
     };
-    read_stream(&name, Tap::new(bytes, |chunk| progress(chunk.len())), options, sink)
+    let bytes = Tap::new(bytes, |chunk| {
+        progress(chunk.len());
+        Ok(())
+    });
+    read_stream(&name, bytes, options, sink)
 }
 
 /// What messages call a file.
@@ -79,7 +83,8 @@ fn dispatch(
 ) -> Result<Format, Fault> {
     let input = Input::open(bytes, options.encoding)?;
     let named = options.format.map_or_else(|| Format::from_name(name), |format| Ok(Some(format)));
-    let format = named?.or_else(|| Format::from_text(&input.sample()));
+    let is_csv = name.to_ascii_lowercase().trim_end_matches(".gz").ends_with(".csv");
+    let format = named?.or_else(|| Format::from_text(&input.sample()).filter(|_| !is_csv));
     match format {
         None | Some(Format::Triples | Format::Tuples | Format::Table) => {
             delimited::read(input, format, options, out)

@@ -83,6 +83,11 @@ impl Layout {
             );
             Err(Fault::at(first.line, cause))
         } else if headed {
+            let mut cells = body.iter().flat_map(|row| &row.cells);
+            if !cells.any(|cell| Spelling::of(cell).is_some()) {
+                let names = excerpt(&first.cells.join(", "));
+                out.note(format!("read as a table with the header {names}; {TUPLES_HINT}"));
+            }
             Ok(table)
         } else {
             let cause = format!(
@@ -164,7 +169,10 @@ fn triple_columns(header: &Row) -> Option<[usize; 3]> {
     let [subject, predicate, object] =
         TRIPLE_NAMES.map(|names| names.iter().find_map(|name| named(&[name])));
     let (subject, object) = (subject?, object?);
-    let edge = || named(&EDGE_NAMES).filter(|_| just_three && !is_id(header.cell(subject)));
+    // `id, attribute, value` are triples, but `id, type, value` and any wider file are tables.
+    let by_id = is_id(header.cell(subject));
+    let predicate = predicate.filter(|_| just_three || !by_id);
+    let edge = || named(&EDGE_NAMES).filter(|_| just_three && !by_id);
     let columns = [subject, predicate.or_else(edge)?, object];
     // Single letters name the columns of many a table, and the terms of many a toy example.
     let letters = columns.map(|column| header.cell(column).trim_start_matches('?')).concat();
@@ -180,17 +188,23 @@ pub fn is_id(name: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// Names of columns differ from each other and from what stands below, and few are numbers.
+/// Names of columns are no numbers, unless years, and do not come again below.
 fn could_be_header(first: &Row, body: &[Row]) -> bool {
-    let names = || first.cells.iter().filter(|name| !name.is_empty());
-    let numbers = names().filter(|name| Spelling::of(name).is_some()).count();
+    let (wide, led_by_id) = (first.width() > 3, is_id(first.cell(0)));
     let comes_again = |(column, name): (usize, &String)| {
-        let anywhere = first.width() <= 3 && !is_id(first.cell(0));
+        // A triple's terms may come again in any place.
+        let anywhere = !wide && !led_by_id;
         let holds = |row: &Row| row.cell(column) == name || (anywhere && row.cells.contains(name));
         !name.is_empty() && body.iter().any(|row| row.cells != first.cells && holds(row))
     };
-    let years = first.width() > 3 && (is_id(first.cell(0)) || first.cell(0).is_empty());
-    (numbers == 0 || years) && (years || !first.cells.iter().enumerate().any(comes_again))
+    let mut names = first.cells.iter().enumerate();
+    if wide && (led_by_id || first.cell(0).is_empty()) {
+        return !names.take(1).any(comes_again);
+    }
+    let year =
+        |name: &str| wide && name.parse().is_ok_and(|year: u16| (1800..2200).contains(&year));
+    first.cells.iter().all(|name| Spelling::of(name).is_none() || year(name))
+        && !names.any(comes_again)
 }
 
 /// Whether the first column has far fewer values than the second, as a column of predicates has.

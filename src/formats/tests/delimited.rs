@@ -85,6 +85,19 @@ fn a_header_of_triples_gives_the_order_of_the_columns() {
 }
 
 #[test]
+fn names_that_look_like_something_else_do_not_mislead() {
+    for (text, first) in [
+        ("id,property,value,city\nh1,flat,90,Lima\n", "property(h1, flat)"),
+        ("country,2019,2020,2021\nPeru,32,33,34\n", "2019(Peru, 32)"),
+        ("ana,name,Ana\nzoe,age,41\nana,age,40\n", "name(ana, Ana)"),
+        ("entity,isa,top\nthing,isa,entity\n", "isa(entity, top)"),
+        ("(none),isa,top\n", "isa((none), top)"),
+    ] {
+        assert_eq!(facts("f.csv", text)[0], first);
+    }
+}
+
+#[test]
 fn tuples_without_their_flag_are_told_so() {
     let rows = |row: fn(usize) -> String| (0..20).map(row).collect::<String>();
     let ragged =

@@ -42,3 +42,31 @@ fn a_graph_in_the_reserved_namespace_is_derived() {
     let report = report("f.nq", "<e:s> <e:p> <e:o> <urn:facetry:export> .");
     assert_eq!((report.facts, report.derived), (0, 1));
 }
+
+#[test]
+fn entities_may_abbreviate_but_not_multiply() {
+    let xml = |levels: usize| {
+        let entity = |n| format!("<!ENTITY e{} \"{}\">", n + 1, format!("&e{n};").repeat(10));
+        let entities: String = (0..levels).map(entity).collect();
+        format!(
+            r#"<!DOCTYPE r [<!ENTITY e0 "e:">{entities}]>
+            <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="e:">
+            <rdf:Description rdf:about="&e0;s" e:p="o"/></rdf:RDF>"#
+        )
+    };
+    assert_eq!(facts("f.rdf", xml(1)), ["e:p(e:s, \"o\")"]);
+    assert_eq!(
+        error("f.rdf", xml(6)),
+        "f.rdf: an XML entity is longer than the limit of 512 bytes"
+    );
+}
+
+#[test]
+fn contexts_are_read_up_to_the_limit_on_nesting() {
+    let json = |levels: usize| {
+        let (open, close) = (r#"{"a": {"@id": "e:[{", "@context": "#, "}}");
+        format!(r#"{{"@context": {}{{}}{}, "a": 1}}"#, open.repeat(levels), close.repeat(levels))
+    };
+    assert_eq!(report("f.jsonld", json(63)).facts, 1);
+    assert!(error("f.jsonld", json(30_000)).contains("nested more deeply"));
+}

@@ -1,5 +1,7 @@
 //! The RDF syntaxes. An IRI loses its angle brackets, and a literal keeps its N-Triples spelling.
 
+mod guards;
+
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 
@@ -11,14 +13,17 @@ use super::input::{BUFFER_BYTES, Tap};
 use super::report::{NOT_UTF8, excerpt};
 use super::{Collector, Fault, Format};
 use crate::limits;
+use guards::{JsonGuard, XmlGuard};
 
 pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Result<(), Fault> {
     let mut digest = blake3::Hasher::new();
-    let mut root = XmlRoot::default();
+    let (mut xml, mut json) = (XmlGuard::default(), JsonGuard::default());
     let bytes = Tap::new(bytes, |chunk| {
         digest.update(chunk);
-        if format == Format::Rdfxml {
-            root.observe(chunk);
+        match format {
+            Format::Rdfxml => xml.observe(chunk),
+            Format::Jsonld => json.observe(chunk),
+            _ => Ok(()),
         }
     });
     let (mut speller, mut subject, mut object) = (Speller::default(), String::new(), String::new());
@@ -74,7 +79,7 @@ pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Res
         }
     }
 
-    if root.open && any_statement {
+    if xml.is_cut_short() && any_statement {
         return Err(Fault::whole("the file ends before its </rdf:RDF>"));
     }
 
@@ -119,26 +124,6 @@ fn broken_iri(quad: &Quad) -> Option<&str> {
         TermRef::BlankNode(_) => None,
     });
     iris.into_iter().find(|iri| memchr::memchr3(b'<', b'\n', b'\t', iri.as_bytes()).is_some())
-}
-
-/// Watches for the end of an RDF/XML document, since the parser takes any end of input for it.
-#[derive(Default)]
-struct XmlRoot {
-    open: bool,
-    /// The latest chunk, after enough of the one before to complete a tag.
-    window: Vec<u8>,
-}
-
-impl XmlRoot {
-    fn observe(&mut self, chunk: &[u8]) {
-        self.window.drain(..self.window.len().saturating_sub(b"</rdf:RDF".len()));
-        self.window.extend_from_slice(chunk);
-        let last = |tag: &str| memchr::memmem::rfind(&self.window, tag.as_bytes());
-        let (start, end) = (last("<rdf:RDF"), last("</rdf:RDF"));
-        if start != end {
-            self.open = start > end;
-        }
-    }
 }
 
 #[derive(Default)]
