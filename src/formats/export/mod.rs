@@ -42,8 +42,15 @@ pub struct Concept<'a> {
     pub kind: Option<&'a str>,
     /// The id of the feature of a value, or of the model of a class.
     pub part_of: Option<&'a str>,
-    pub descriptions: &'a [&'a str],
+    pub descriptions: &'a [String],
     pub members: &'a [String],
+}
+
+impl<'a> Concept<'a> {
+    /// A concept of which nothing more is said.
+    pub fn new(sort: Sort, id: &'a str, name: &'a str) -> Self {
+        Concept { sort, id, name, kind: None, part_of: None, descriptions: &[], members: &[] }
+    }
 }
 
 /// One side of a statement.

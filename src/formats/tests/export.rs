@@ -12,7 +12,7 @@ fn export(syntax: Syntax, text: &str) -> String {
         name: text,
         kind: Some("k1"),
         part_of: Some("f1"),
-        descriptions: &[text],
+        descriptions: &[text.to_owned()],
         members: &[text.to_owned()],
     };
     writer.concept(&value).unwrap();
