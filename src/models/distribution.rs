@@ -2,6 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
+use super::coding::Coding;
+use super::factor::Marginal;
 use crate::graph::TermId;
 
 /// What the models of an entity's kind expect in one of its slots.
@@ -28,11 +30,11 @@ pub enum Distribution {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Density {
     /// The weights sum to 1.
-    pub(super) pieces: Vec<(f64, Piece)>,
+    pieces: Vec<(f64, Piece)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Piece {
+enum Piece {
     Normal { mean: f64, deviation: f64 },
     LogNormal { mean: f64, deviation: f64 },
     Uniform { low: f64, high: f64 },
@@ -67,6 +69,27 @@ impl Piece {
 }
 
 impl Density {
+    /// The density of a quantity that has this distribution under a coding.
+    pub(super) fn of(coding: &Coding, marginal: &Marginal) -> Density {
+        let pieces = match (coding, marginal) {
+            (Coding::Normal(scale), Marginal::Normal { mean, variance }) => {
+                let mean = scale.mean + mean * scale.deviation;
+                let deviation = variance.sqrt() * scale.deviation;
+                let piece = match scale.log {
+                    true => Piece::LogNormal { mean, deviation },
+                    false => Piece::Normal { mean, deviation },
+                };
+                vec![(1.0, piece)]
+            }
+            (_, marginal) => {
+                let piece = |(low, high)| Piece::Uniform { low, high };
+                let states = marginal.chances().iter().enumerate();
+                states.map(|(state, &chance)| (chance, piece(coding.range(state)))).collect()
+            }
+        };
+        Density { pieces }
+    }
+
     /// The mixture of some densities, whose weights sum to 1.
     pub fn mixed(parts: impl IntoIterator<Item = (f64, Density)>) -> Density {
         let scaled = |(share, part): (f64, Density)| {
@@ -86,6 +109,9 @@ impl Density {
         let ranges = self.pieces.iter().map(|(_, piece)| piece.range());
         let (mut low, mut high) =
             ranges.fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
+        if self.cdf(low) >= share {
+            return low;
+        }
         for _ in 0..100 {
             let middle = low.midpoint(high);
             *(if self.cdf(middle) < share { &mut low } else { &mut high }) = middle;

@@ -28,6 +28,14 @@ pub enum Marginal {
 }
 
 impl Marginal {
+    /// The chance of each state, of which a normal has none.
+    pub fn chances(&self) -> &[f64] {
+        match self {
+            Marginal::States(chances) => chances,
+            Marginal::Normal { .. } => &[],
+        }
+    }
+
     /// The Kullback-Leibler divergence of `other` from this one.
     pub fn divergence(&self, other: &Marginal) -> f64 {
         match (self, other) {

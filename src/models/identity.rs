@@ -26,6 +26,8 @@ pub fn publishable(found: &Candidate) -> Model {
         number: 0,
         size: sizes[class],
         profile: found.mixture.classes[class].profile.clone(),
+        hints: vec![],
+        typical: vec![],
     };
     Model {
         number: 0,
@@ -56,7 +58,7 @@ pub fn number(archive: &mut Archive, previous: Option<&Archive>, last_number: &m
     let pairs = pairs.map(|((index, model), (old, labels))| {
         let shared = model.labels.iter().zip(labels).filter_map(|(&new, &old)| Some((new, old?)));
         let (new_labels, old_labels): (Vec<_>, Vec<_>) = shared.unzip();
-        let table = Contingency::new(&new_labels, &old_labels, std::iter::repeat(1.0));
+        let table = Contingency::counting(&new_labels, &old_labels);
         (table.lambdas().smaller(), index, *old, table.diagonal())
     });
     let alike = pairs.filter(|pair| pair.0 >= SAME_MODEL).sorted_by(|a, b| b.0.total_cmp(&a.0));

@@ -40,11 +40,16 @@ impl Contingency {
         Contingency { counts }
     }
 
-    pub fn row_totals(&self) -> Vec<f64> {
+    /// The table of two labellings of the same things, each of which counts once.
+    pub fn counting(first: &[u8], second: &[u8]) -> Self {
+        Contingency::new(first, second, std::iter::repeat(1.0))
+    }
+
+    fn row_totals(&self) -> Vec<f64> {
         self.counts.iter().map(|row| row.iter().sum()).collect()
     }
 
-    pub fn column_totals(&self) -> Vec<f64> {
+    fn column_totals(&self) -> Vec<f64> {
         self.columns().map(Iterator::sum).collect()
     }
 
@@ -95,7 +100,7 @@ mod tests {
     use super::*;
 
     fn lambdas(first: &[u8], second: &[u8]) -> (f64, f64) {
-        let lambdas = Contingency::new(first, second, std::iter::repeat(1.0)).lambdas();
+        let lambdas = Contingency::counting(first, second).lambdas();
         (lambdas.forward, lambdas.backward)
     }
 

@@ -2,13 +2,13 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::attributes::{self, Attribute};
+use super::describe::describe;
 use super::identity::{labels_of, number, publishable};
 use super::model::{Archive, History, Models};
 use super::search::Search;
@@ -21,6 +21,8 @@ use crate::job::{Cancelled, Job, task_rng};
 pub const MOST_KINDS: usize = 32;
 /// A kind needs this many members to get models.
 pub const LEAST_MEMBERS: usize = 4;
+/// Kinds are searched, and offered, this many at a time.
+const BATCH: usize = 8;
 /// The members whose facts decide a kind's attributes.
 const SURVEYED: usize = 10_000;
 /// The cells of all tables together. A kind with more than its share is learnt from a sample.
@@ -59,8 +61,6 @@ struct Task<'a> {
     effort: f64,
     settings: &'a Settings,
     previous: Option<&'a Arc<Archive>>,
-    /// Whether `previous` was learnt under the same settings.
-    comparable: bool,
 }
 
 impl Task<'_> {
@@ -95,7 +95,7 @@ impl Task<'_> {
         let cells = self.read(&attributes, &objects, job)?;
 
         let (digest, churn) = (digest(&cells), self.kb.graph.churn());
-        let previous = self.previous.filter(|_| self.comparable);
+        let previous = self.previous.filter(|previous| previous.history.settings == *self.settings);
         if let Some(previous) = previous
             && (previous.history.digest, &previous.objects) == (digest, &objects)
             && previous.attributes == attributes
@@ -122,15 +122,22 @@ impl Task<'_> {
         drop(cells);
         let earlier = self.previous.map_or(vec![], |previous| labels_of(previous, &objects));
         let found = search.run(table, &earlier, cold)?;
-        Ok(Some(Outcome::Searched(Archive {
+        let mut archive = Archive {
             kind: self.kind.id.clone(),
             attributes,
             objects,
             others,
             models: found.models.iter().map(publishable).collect(),
             one_class_nits: found.baseline,
-            history: History { digest, cold_churn: cold_churn.unwrap_or(churn) },
-        })))
+            history: History {
+                settings: self.settings.clone(),
+                digest,
+                cold_churn: cold_churn.unwrap_or(churn),
+            },
+        };
+        drop(found);
+        describe(self.kb, &mut archive, job)?;
+        Ok(Some(Outcome::Searched(archive)))
     }
 }
 
@@ -150,7 +157,7 @@ pub fn learn(
     let size = |&index: &usize| kinds[index].members.len();
     let eligible = (0..kinds.len()).filter(|index| size(index) >= LEAST_MEMBERS);
     let largest = eligible.sorted_by_key(|index| std::cmp::Reverse(size(index))).take(MOST_KINDS);
-    let chosen = largest.sorted().collect_vec();
+    let chosen = largest.collect_vec();
     let members = chosen.iter().map(size).sum::<usize>() as f64;
     // Past its sample's size a kind costs no more to search, so the work goes by square roots.
     let roots = chosen.iter().map(|index| (size(index) as f64).sqrt()).sum::<f64>();
@@ -162,28 +169,34 @@ pub fn learn(
         effort: (size(index) as f64).sqrt() / roots,
         settings,
         previous: archives.iter().find(|archive| archive.kind == kinds[*index].id),
-        comparable: previous.is_some_and(|previous| previous.settings == *settings),
     };
     let tasks = chosen.iter().map(task).collect_vec();
 
-    let done = AtomicUsize::new(0);
-    (job.progress)("searching", 0.0);
-    let run = |task: &Task| {
-        let outcome = task.run(job)?;
-        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        (job.progress)("searching", done as f64 / tasks.len() as f64);
-        Ok(outcome)
+    let mut models = Models {
+        archives: vec![],
+        last_number: previous.map_or(0, |previous| previous.last_number),
     };
-    let outcomes = tasks.par_iter().with_max_len(1).map(run).collect::<Result<Vec<_>, _>>()?;
-
-    let mut last_number = previous.map_or(0, |previous| previous.last_number);
-    let finish = |(task, outcome): (&Task, Option<Outcome>)| match outcome? {
-        Outcome::Unchanged(archive) => Some(archive),
-        Outcome::Searched(mut archive) => {
-            number(&mut archive, task.previous.map(|previous| &**previous), &mut last_number);
-            Some(Arc::new(archive))
+    for (batch, done) in tasks.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        (job.progress)("searching", tasks[..done].iter().map(|task| task.effort).sum());
+        let outcomes = batch.par_iter().with_max_len(1).map(|task| task.run(job));
+        for (task, outcome) in batch.iter().zip(outcomes.collect::<Result<Vec<_>, _>>()?) {
+            models.archives.extend(outcome.map(|outcome| match outcome {
+                Outcome::Unchanged(archive) => archive,
+                Outcome::Searched(mut archive) => {
+                    let previous = task.previous.map(|previous| &**previous);
+                    number(&mut archive, previous, &mut models.last_number);
+                    Arc::new(archive)
+                }
+            }));
         }
-    };
-    let archives = tasks.iter().zip(outcomes).filter_map(finish).collect();
-    Ok(Models { archives, settings: settings.clone(), last_number })
+        let waiting = &tasks[done + batch.len()..];
+        if waiting.iter().any(|task| task.previous.is_none()) {
+            job.offer(|| {
+                let mut early = models.clone();
+                early.archives.extend(waiting.iter().filter_map(|task| task.previous.cloned()));
+                early
+            });
+        }
+    }
+    Ok(models)
 }

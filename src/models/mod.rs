@@ -3,7 +3,9 @@
 mod attributes;
 mod chain;
 mod coding;
+mod compare;
 mod dependence;
+mod describe;
 mod distribution;
 mod encoded;
 mod factor;
@@ -21,13 +23,18 @@ mod respace;
 mod search;
 mod space;
 mod table;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
 pub use attributes::{Attribute, Values};
+pub use compare::Comparison;
 pub use distribution::{Density, Distribution, Prediction};
+pub use lambda::Lambdas;
 pub use learn::{LEAST_MEMBERS, MOST_KINDS, learn};
 pub use model::{Archive, Class, Model, Models, Placement};
+pub use table::digest;
+pub use wording::{Mark, Statement, percent};
 
 use crate::graph::TermId;
 
@@ -39,7 +46,7 @@ pub struct Population {
 }
 
 /// What two models must differ in to share an archive.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Difference {
     /// Which objects they put together: the paper's table P.
     #[default]

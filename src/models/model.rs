@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
@@ -9,13 +10,13 @@ use super::attributes::{self, Attribute};
 use super::factor::Estimate;
 use super::space::{Profile, Space};
 use crate::graph::{Kb, TermId};
+use crate::hints::Hint;
 
 /// The archives of all kinds that have attributes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Models {
-    /// In the order of the kinds.
+    /// Largest kind first.
     pub archives: Vec<Arc<Archive>>,
-    pub(super) settings: Settings,
     /// The number of the latest model. Numbers are never used twice.
     pub(super) last_number: u32,
 }
@@ -40,6 +41,7 @@ pub struct Archive {
 /// What decides how much of a search the next round needs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct History {
+    pub settings: Settings,
     /// Of the objects' values.
     pub digest: u64,
     /// The graph's churn at the last full search from scratch.
@@ -66,7 +68,11 @@ pub struct Class {
     pub(super) number: u32,
     /// The number of the archive's objects whose likeliest class this is.
     pub size: usize,
-    pub(crate) profile: Profile,
+    pub(super) profile: Profile,
+    /// Best first.
+    pub hints: Vec<Hint>,
+    /// The best-connected few of the members that are surely in it.
+    pub typical: Vec<TermId>,
 }
 
 impl Models {
@@ -138,11 +144,20 @@ impl Archive {
         classes
     }
 
-    /// The members of each class of a model. Those not learnt from are placed by their facts.
-    pub fn members(&self, kb: &Kb, model: &Model) -> Vec<Vec<TermId>> {
-        let mut classes = self.objects_by_class(kb, model);
-        for &other in self.others.iter().filter(|&&other| kb.graph.degree(other) > 0) {
-            classes[model.place(&self.row(kb, other)).likeliest()].push(other);
+    /// The members of each class of a model, with their probability of being in it. Those that were
+    /// not learnt from are placed by their facts.
+    pub fn members(&self, kb: &Kb, model: &Model) -> Vec<Vec<(TermId, f64)>> {
+        let objects = self.objects.iter().zip(model.labels.iter().map(|&label| Some(label.into())));
+        let all = objects.chain(self.others.iter().map(|other| (other, None)));
+        let current: Vec<_> = all.filter(|&(&member, _)| kb.graph.degree(member) > 0).collect();
+        let place = |(&member, class): (&TermId, Option<usize>)| {
+            let placement = model.place(&self.row(kb, member));
+            let class = class.unwrap_or_else(|| placement.likeliest());
+            (class, (member, placement.memberships[class]))
+        };
+        let mut classes = vec![Vec::new(); model.classes.len()];
+        for (class, member) in current.into_par_iter().map(place).collect::<Vec<_>>() {
+            classes[class].push(member);
         }
         classes
     }
@@ -175,6 +190,13 @@ pub fn normalise(lengths: &mut [f64]) -> f64 {
     least - total.ln()
 }
 
+impl Class {
+    /// The sum of the objects' probabilities of being in this class.
+    pub fn weight(&self) -> f64 {
+        self.profile.weight
+    }
+}
+
 impl Model {
     pub fn id(&self) -> String {
         format!("m{}", self.number)
@@ -182,6 +204,11 @@ impl Model {
 
     pub fn class_id(&self, index: usize) -> String {
         format!("m{}.{}", self.number, self.classes[index].number)
+    }
+
+    /// The number of attributes for which a class states its own distribution.
+    pub fn stated(&self, class: usize) -> usize {
+        self.space.statements(&self.classes[class].profile).count()
     }
 
     /// For each class, the cost of each cell to a further object.

@@ -41,9 +41,7 @@ impl Candidate {
 
     fn lambdas(&self, other: &Candidate) -> Lambdas {
         match (&self.marks, &other.marks) {
-            (Some(own), Some(theirs)) => {
-                Contingency::new(own, theirs, std::iter::repeat(1.0)).lambdas()
-            }
+            (Some(own), Some(theirs)) => Contingency::counting(own, theirs).lambdas(),
             _ => self.by_predictions(other),
         }
     }

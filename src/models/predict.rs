@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::attributes::Values;
 use super::coding::Coding;
-use super::distribution::{Density, Distribution, Piece, Prediction};
+use super::distribution::{Density, Distribution, Prediction};
+use super::factor::Marginal;
 use super::model::{Archive, Model, Models, normalise};
 use crate::graph::{Kb, SlotId, TermId};
 
@@ -16,8 +17,7 @@ const TEMPERING: f64 = 0.1;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outlook<'a> {
     coding: &'a Coding,
-    /// For each class: the chance of each state, or a mean and deviation on the coding's scale.
-    classes: Vec<Vec<f64>>,
+    classes: Vec<Marginal>,
 }
 
 impl Model {
@@ -43,51 +43,43 @@ impl Model {
                 }
             });
         }
-        for lengths in &mut classes {
-            if let (Coding::Normal(_), &[below, at, above]) = (coding, &lengths[..]) {
+        let marginal = |mut lengths: Vec<f64>| match (coding, &lengths[..]) {
+            (Coding::Normal(_), &[below, at, above]) => {
                 // The length is a parabola in the value, which three points fix.
-                let precision = (above + below - 2.0 * at).max(f64::EPSILON);
-                *lengths = vec![(below - above) / (2.0 * precision), precision.sqrt().recip()];
-            } else {
-                normalise(lengths);
+                let variance = (above + below - 2.0 * at).max(f64::EPSILON).recip();
+                Marginal::Normal { mean: (below - above) * variance / 2.0, variance }
             }
-        }
-        Outlook { coding, classes }
+            _ => {
+                normalise(&mut lengths);
+                Marginal::States(lengths)
+            }
+        };
+        Outlook { coding, classes: classes.into_iter().map(marginal).collect() }
+    }
+
+    /// The columns whose values an outlook on this one depends on, itself among them.
+    pub fn joined_with(&self, column: usize) -> &[usize] {
+        &self.space.factors[self.space.locate(column).0].columns
     }
 }
 
 impl Outlook<'_> {
     /// For a multistate attribute: the chance of each state within a class.
     pub fn states(&self, class: usize) -> &[f64] {
-        &self.classes[class]
+        self.classes[class].chances()
     }
 
     /// For a multistate attribute: the chance of each state, for an object with these memberships.
     pub fn chances(&self, memberships: &[f64]) -> Vec<f64> {
         let classes = || self.classes.iter().zip(memberships);
-        let chance = |state: usize| classes().map(|(class, share)| share * class[state]).sum();
+        let chance =
+            |state: usize| classes().map(|(class, share)| share * class.chances()[state]).sum();
         (0..self.coding.states()).map(chance).collect()
     }
 
     /// For a quantity: its density within a class.
     pub fn density(&self, class: usize) -> Density {
-        let class = &self.classes[class];
-        let pieces = match self.coding {
-            Coding::Normal(scale) => {
-                let (mean, deviation) =
-                    (scale.mean + class[0] * scale.deviation, class[1] * scale.deviation);
-                let piece = match scale.log {
-                    true => Piece::LogNormal { mean, deviation },
-                    false => Piece::Normal { mean, deviation },
-                };
-                vec![(1.0, piece)]
-            }
-            coding => {
-                let piece = |(low, high)| Piece::Uniform { low, high };
-                (0..class.len()).map(|state| (class[state], piece(coding.range(state)))).collect()
-            }
-        };
-        Density { pieces }
+        Density::of(self.coding, &self.classes[class])
     }
 
     /// For a quantity: its density for an object with these memberships.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::coding::{Coding, Column};
 use super::factor::{Estimate, Factor, Marginal};
 use super::table::Table;
 use crate::coding::adaptive_nits;
@@ -43,7 +44,7 @@ impl Space {
 
     /// No joins, and every quantity normal.
     pub fn plain(table: &Table) -> Space {
-        let alone = |(index, column): (usize, &super::coding::Column)| {
+        let alone = |(index, column): (usize, &Column)| {
             Factor::new(table, vec![(index, column.codings().swap_remove(0))])
         };
         Space::new(table.columns.iter().enumerate().map(alone).collect())
@@ -78,6 +79,17 @@ impl Space {
             Some((index, factor.columns.iter().position(|&other| other == column)?))
         };
         self.factors.iter().enumerate().find_map(place).expect("every column is in a factor")
+    }
+
+    pub fn coding(&self, column: usize) -> &Coding {
+        let (factor, member) = self.locate(column);
+        &self.factors[factor].codings[member]
+    }
+
+    /// The number of a class's objects of which a column is known, with all that is joined to it.
+    pub fn known(&self, class: &Profile, column: usize) -> f64 {
+        let (factor, _) = self.locate(column);
+        class.cells[self.range(factor)][..self.factors[factor].indicators() - 1].iter().sum()
     }
 
     /// Chooses the factors that a class states, and gives the length of its part of the message.
