@@ -10,6 +10,12 @@ pub const NESTING: usize = 64;
 pub const REQUEST_BYTES: usize = 16 * 1024 * 1024;
 /// Bytes in one message of a stream that the daemon sends: well under the 4 MiB that clients accept.
 pub const PAGE_BYTES: usize = 512 * 1024;
+/// Bytes in the result of one task of a cluster.
+pub const TASK_RESULT_BYTES: usize = 1024 * 1024 * 1024;
+/// Slots, over all predicates that a store has ever held. The index keeps a slot in 25 bits.
+pub const SLOTS: usize = 1 << 25;
+/// Terms that a store has ever held, and arguments of its live facts. Both are counted in 32 bits.
+pub const TERMS: usize = u32::MAX as usize;
 /// Blanks in one pattern.
 pub const BLANKS: usize = 3;
 /// Results that one request may ask for.

@@ -1,6 +1,9 @@
 //! The names behind the ids. One writer appends while any number of snapshots read, lock-free.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::{Fact, RelationId, Rows, SlotId, TermId};
 
@@ -29,6 +32,15 @@ impl Relation {
 pub struct Slot {
     pub relation: RelationId,
     pub position: usize,
+}
+
+/// The terms and relations that take the next ids of a catalog. Stores hold these.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Names {
+    /// An empty one is the place of a forgotten term.
+    terms: Vec<Box<str>>,
+    /// Predicates and arities.
+    relations: Vec<(TermId, usize)>,
 }
 
 type Map<K, V> = papaya::HashMap<K, V, foldhash::fast::RandomState>;
@@ -78,6 +90,16 @@ impl Catalog {
         self.slots[id.index()]
     }
 
+    /// The names behind some ids.
+    pub fn names(&self, terms: Range<usize>, relations: Range<usize>) -> Names {
+        Names {
+            terms: terms.map(|id| self.text(TermId(id as u32)).into()).collect(),
+            relations: relations
+                .map(|id| (self.relations[id].predicate, self.relations[id].arity))
+                .collect(),
+        }
+    }
+
     /// The writing side. Only one may be in use at a time.
     pub fn interner(&self) -> Interner<'_> {
         Interner { catalog: self, guard: self.terms.guard() }
@@ -123,8 +145,17 @@ impl Interner<'_> {
         rows
     }
 
+    pub fn extend(&self, names: Names) {
+        for term in names.terms {
+            self.push((!term.is_empty()).then(|| term.into()));
+        }
+        for (predicate, arity) in names.relations {
+            self.relation(predicate, arity);
+        }
+    }
+
     /// Takes the next id for a term that is not known yet, or for a forgotten one.
-    pub fn push(&self, text: Option<Arc<str>>) -> TermId {
+    fn push(&self, text: Option<Arc<str>>) -> TermId {
         let id = TermId(self.catalog.texts.push(text.clone()) as u32);
         if let Some(text) = text {
             self.catalog.terms.insert(text, id, &self.guard);

@@ -68,17 +68,18 @@ impl Layer {
         catalog: &'a Catalog,
     ) -> impl Iterator<Item = Link<'a>> {
         let whole = self.gone_degree(term) == 0;
-        let links = entries.iter().map(move |&entry| self.run.link(term, entry, catalog));
+        let links = entries.iter().map(move |&entry| self.run.link(term, entry));
         links.filter(move |link| {
             whole || !self.is_gone(catalog.slot(link.slot).relation, &link.args)
         })
     }
 
+    #[inline]
     pub fn gone_degree(&self, term: TermId) -> usize {
         if self.gone.is_empty() { 0 } else { self.gone_by_term.get(&term).copied().unwrap_or(0) }
     }
 
-    fn is_gone(&self, relation: RelationId, args: &[TermId]) -> bool {
+    pub fn is_gone(&self, relation: RelationId, args: &[TermId]) -> bool {
         self.gone_degree(args[0]) > 0 && self.gone.contains(&(relation, args.into()))
     }
 }

@@ -7,6 +7,7 @@ mod catalog;
 mod decisions;
 mod fact;
 mod ids;
+mod image;
 mod inference;
 mod kb;
 mod layer;
@@ -19,7 +20,7 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
-pub use catalog::{Catalog, Interner, Relation, Slot};
+pub use catalog::{Catalog, Interner, Names, Relation, Slot};
 pub use decisions::{Decision, Decisions, Verdict};
 pub use fact::{Fact, FactSet, Rows};
 pub use ids::{RelationId, SlotId, TermId};

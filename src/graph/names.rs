@@ -27,29 +27,26 @@ pub(super) fn unquoted(term: &str) -> Cow<'_, str> {
 }
 
 /// Short and still distinct names for the predicates that are spelled as paths, such as
-/// `/film/actor/film./film/performance/film`: the last step of each hop, `film.film`, with the step
-/// before it where that alone would be shared (`film/genre`, `tv_program/genre`).
+/// `/film/actor/film./film/performance/film`: as few of the last steps of each hop as tell it from the others.
 pub(super) fn path_names(graph: &Graph) -> FxHashMap<TermId, Box<str>> {
-    let shortened = |term: TermId, steps: usize| {
-        let tail = |(hop, text): (usize, &str)| {
-            text.split('/').tail(if hop == 0 { steps } else { 1 }).join("/")
-        };
-        graph.text(term)[1..].split("./").enumerate().map(tail).join(".")
-    };
     let predicates = graph.relations().map(|id| graph.relation(id).predicate).unique();
-    let mut paths = predicates.filter(|&term| graph.text(term).starts_with('/')).collect_vec();
+    let paths = predicates.filter(|&term| graph.text(term).starts_with('/')).collect_vec();
     let mut names = FxHashMap::default();
-    for steps in 1..=3 {
-        let uses = paths.iter().counts_by(|&term| shortened(term, steps));
-        paths.retain(|&term| {
-            let name = shortened(term, steps);
-            let distinct =
-                uses[&name] == 1 && !name.is_empty() && graph.find_relation(&name, 2).is_none();
-            if distinct {
-                names.insert(term, name.into());
+    for (first_steps, last_steps) in [(0, 1), (1, 1), (2, 1), (1, 2), (3, 3)] {
+        let tail = |hop: &str, steps: usize| hop.split('/').tail(steps).join("/");
+        let shortened = |term: TermId| match graph.text(term)[1..].split_once("./") {
+            Some((_, last)) if first_steps == 0 => tail(last, last_steps),
+            Some((first, last)) => {
+                format!("{}.{}", tail(first, first_steps), tail(last, last_steps))
             }
-            !distinct
-        });
+            None => tail(&graph.text(term)[1..], first_steps.max(1)),
+        };
+        let uses = paths.iter().counts_by(|&term| shortened(term));
+        for (&term, name) in paths.iter().map(|term| (term, shortened(*term))) {
+            if uses[&name] == 1 && !name.is_empty() && graph.find_relation(&name, 2).is_none() {
+                names.entry(term).or_insert(name.into());
+            }
+        }
     }
     names
 }

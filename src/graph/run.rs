@@ -36,18 +36,20 @@ pub struct Link<'a> {
 /// term's neighbours touches one stretch of memory; any other points into the run's cells.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    /// The slot, shifted past two bits that say how to read `payload`.
+    /// The slot, shifted past a tag that says how to read `payload`.
     tagged_slot: u32,
     payload: u32,
 }
 
 const FIRST_OF_PAIR: u32 = 0;
 const SECOND_OF_PAIR: u32 = 1;
-const IN_TUPLE: u32 = 2;
+/// Any other tag is this plus the fact's arity.
+const IN_TUPLE: u32 = 1;
+const TAG_BITS: u32 = 7;
 
 impl Entry {
     fn slot(self) -> SlotId {
-        SlotId(self.tagged_slot >> 2)
+        SlotId(self.tagged_slot >> TAG_BITS)
     }
 }
 
@@ -90,16 +92,21 @@ impl Run {
                     let (tag, payload) = match (relation.arity, position) {
                         (2, 0) => (FIRST_OF_PAIR, cells[start + 1].0),
                         (2, _) => (SECOND_OF_PAIR, cells[start].0),
-                        _ => (IN_TUPLE, start as u32),
+                        _ => (IN_TUPLE + relation.arity as u32, start as u32),
                     };
                     let end =
                         &mut spans.get_mut(&cells[start + position]).expect("counted above").1;
-                    entries[*end as usize] = Entry { tagged_slot: slot.0 << 2 | tag, payload };
+                    entries[*end as usize] =
+                        Entry { tagged_slot: slot.0 << TAG_BITS | tag, payload };
                     *end += 1;
                 }
             }
         }
         Run { cells, tables: tables.into_iter().collect(), entries, spans, len }
+    }
+
+    pub fn arguments(&self) -> usize {
+        self.cells.len()
     }
 
     pub fn relations(&self) -> impl Iterator<Item = RelationId> {
@@ -111,6 +118,7 @@ impl Run {
         self.tables.get(&relation).map_or(&[], |range| &self.cells[range.clone()])
     }
 
+    #[inline]
     pub fn entries(&self, term: TermId) -> &[Entry] {
         self.spans
             .get(&term)
@@ -124,22 +132,19 @@ impl Run {
     }
 
     #[inline]
-    pub fn link(&self, term: TermId, entry: Entry, catalog: &Catalog) -> Link<'_> {
+    pub fn link(&self, term: TermId, entry: Entry) -> Link<'_> {
         let slot = entry.slot();
-        let args = match entry.tagged_slot & 3 {
+        let args = match entry.tagged_slot % (1 << TAG_BITS) {
             FIRST_OF_PAIR => Row::Pair([term, TermId(entry.payload)]),
             SECOND_OF_PAIR => Row::Pair([TermId(entry.payload), term]),
-            _ => {
-                let arity = catalog.relation(catalog.slot(slot).relation).arity;
-                Row::Tuple(&self.cells[entry.payload as usize..][..arity])
-            }
+            tag => Row::Tuple(&self.cells[entry.payload as usize..][..(tag - IN_TUPLE) as usize]),
         };
         Link { slot, args }
     }
 
     pub fn contains(&self, relation: RelationId, args: &[TermId], catalog: &Catalog) -> bool {
         self.entries_in(args[0], catalog.relation(relation).slot(0))
-            .binary_search_by(|&entry| (*self.link(args[0], entry, catalog).args).cmp(args))
+            .binary_search_by(|&entry| (*self.link(args[0], entry).args).cmp(args))
             .is_ok()
     }
 }

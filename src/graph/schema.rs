@@ -38,7 +38,7 @@ pub struct SlotInfo {
 }
 
 /// How slots are read, besides the overrides among the users' decisions.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SchemaSettings {
     /// Predicates that give labels, tried before the well-known ones.
     pub label_predicates: Vec<String>,

@@ -112,6 +112,11 @@ impl Graph {
         self.layers.iter().map(Layer::len).sum()
     }
 
+    /// The number of arguments that the index holds, those of lately retracted facts included.
+    pub fn arguments(&self) -> usize {
+        self.layers.iter().map(|layer| layer.run.arguments()).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -199,6 +204,32 @@ impl Graph {
         layers.flat_map(move |layer| {
             layer.links(term, layer.run.entries_in(term, slot), &self.catalog)
         })
+    }
+
+    /// Visits the first `most` of a term's links, or of those in one slot. The innermost loops of
+    /// queries use this, as it is several times faster than the iterators.
+    #[inline(always)]
+    pub fn visit_links<'a>(
+        &'a self,
+        term: TermId,
+        slot: Option<SlotId>,
+        mut most: usize,
+        mut visit: impl FnMut(&Link<'a>),
+    ) {
+        for layer in &self.layers {
+            let (run, whole) = (&*layer.run, layer.gone_degree(term) == 0);
+            for &entry in slot.map_or_else(|| run.entries(term), |slot| run.entries_in(term, slot))
+            {
+                if most == 0 {
+                    return;
+                }
+                let link = run.link(term, entry);
+                if whole || !layer.is_gone(self.slot(link.slot).relation, &link.args) {
+                    most -= 1;
+                    visit(&link);
+                }
+            }
+        }
     }
 
     /// How often a term fills a slot, without walking its links unless some were retracted.

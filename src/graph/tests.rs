@@ -129,3 +129,17 @@ fn terms_are_found_by_label_or_short_name_where_that_is_unambiguous() {
     assert_eq!(kb.find_predicate("in", 2).ok(), kb.graph.find_relation("http://example.org/in", 2));
     assert!(kb.find_predicate("in", 3).is_err());
 }
+
+#[test]
+fn predicates_that_are_paths_get_short_distinct_names() {
+    let paths =
+        ["/film/film/genre", "/tv/program/genre", "/people/person/spouse./people/marriage/place"];
+    let kb = Kb::from_iter(&paths.map(|path| Fact::new(path, &["a", "b"])));
+    for (path, short) in paths.into_iter().zip(["film/genre", "program/genre", "place"]) {
+        let relation = kb.graph.find_relation(path, 2).unwrap();
+        assert_eq!(
+            (&*kb.display_predicate(relation), kb.find_predicate(short, 2)),
+            (short, Ok(relation))
+        );
+    }
+}

@@ -12,9 +12,8 @@ use crate::{engine, store};
 impl From<engine::Error> for Status {
     fn from(error: engine::Error) -> Status {
         let code = match error {
-            engine::Error::Store(store::Error::Full { .. }) | engine::Error::Memory { .. } => {
-                Code::ResourceExhausted
-            }
+            engine::Error::Store(store::Error::Full { .. } | store::Error::OutOfIds { .. })
+            | engine::Error::Memory { .. } => Code::ResourceExhausted,
             engine::Error::Store(_) | engine::Error::Learner { .. } => Code::Internal,
             engine::Error::Stopped => Code::Unavailable,
         };

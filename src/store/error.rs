@@ -34,6 +34,8 @@ pub enum Error {
     BadBackup(String),
     #[error("the disk that holds {} is full: {free} bytes are free, and {needed} are needed", path.display())]
     Full { path: PathBuf, free: u64, needed: u64 },
+    #[error("this batch could take the store past its limit of {limit} {what}")]
+    OutOfIds { what: &'static str, limit: usize },
     #[error("writes are refused until the daemon is restarted, because one failed: {0}")]
     Failed(String),
 }

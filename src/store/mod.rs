@@ -23,6 +23,7 @@ pub use error::Error;
 pub use shelf::Shelf;
 pub use state::{DEFAULT_SOURCE, Receipt, Replace, State, Write};
 
+use crate::limits;
 use error::At;
 use head::Head;
 use log::Log;
@@ -87,6 +88,7 @@ impl Store {
     pub fn stage(&mut self, write: &Write) -> Result<Receipt, Error> {
         self.check_sound()?;
         self.log.check_room(write.bytes())?;
+        self.check_ids(write)?;
         let (receipt, record) = self.state.apply(write);
         if let Some(record) = record {
             self.logged_facts += receipt.added + receipt.removed;
@@ -124,6 +126,18 @@ impl Store {
         self.note_failure(adopted)?;
         (self.log, self.state.graph, self.logged_facts) = (next, graph, self.state.assertions());
         self.log.remove_other_generations()
+    }
+
+    /// Fails if the ids could run out, were everything in the batch new.
+    fn check_ids(&self, write: &Write) -> Result<(), Error> {
+        let (graph, new) =
+            (&self.state.graph, write.assert.iter().map(|fact| fact.args.len() + 1).sum::<usize>());
+        let terms = graph.term_count().max(graph.arguments());
+        [("slots", graph.slot_count(), limits::SLOTS), ("terms", terms, limits::TERMS)]
+            .into_iter()
+            .try_for_each(|(what, used, limit)| {
+                if used + new > limit { Err(Error::OutOfIds { what, limit }) } else { Ok(()) }
+            })
     }
 
     fn check_sound(&self) -> Result<(), Error> {

@@ -1,7 +1,6 @@
 //! The contents of a store in memory, and how writes and records change them.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use imbl::OrdMap;
@@ -134,10 +133,10 @@ impl State {
         }
         receipt.revision += 1;
         (record.revision, record.churn) = (receipt.revision, graph.churn());
-        record.terms = (self.graph.term_count()..graph.term_count())
-            .map(|id| catalog.text(TermId(id as u32)).into())
-            .collect();
-        record.relations = relations(&catalog, self.graph.relation_count()..graph.relation_count());
+        record.names = catalog.names(
+            self.graph.term_count()..graph.term_count(),
+            self.graph.relation_count()..graph.relation_count(),
+        );
         self.graph = graph.restamped(catalog, record.revision, record.churn);
         self.count_source(source);
         (receipt, Some(record))
@@ -146,13 +145,7 @@ impl State {
     /// Applies a stored record to all but the index, and returns its number of facts.
     pub(super) fn replay(&mut self, record: Record) -> u64 {
         let catalog = self.graph.catalog().clone();
-        let interner = catalog.interner();
-        for term in record.terms {
-            interner.push((!term.is_empty()).then(|| term.into()));
-        }
-        for (predicate, arity) in record.relations {
-            interner.relation(predicate, arity);
-        }
+        catalog.interner().extend(record.names);
         let source = self.ledger.source(&record.source);
         for (relation, args) in record.asserted.iter(&catalog) {
             self.ledger.assert(source, relation, args);
@@ -196,18 +189,16 @@ impl State {
             churn: self.graph.churn(),
             ..Record::default()
         };
-        let (mut piece, mut bytes) = (blank(), 0);
-        for text in (0..self.graph.term_count() as u32).map(|id| catalog.text(TermId(id))) {
-            piece.terms.push(text.into());
-            bytes += text.len() + 1;
+        let (terms, mut start, mut bytes) = (self.graph.term_count(), 0, 0);
+        for end in 1..=terms {
+            bytes += catalog.text(TermId(end as u32 - 1)).len() + 1;
             if bytes > PIECE_BYTES {
-                emit(&piece)?;
-                (piece, bytes) = (blank(), 0);
+                emit(&Record { names: catalog.names(start..end, 0..0), ..blank() })?;
+                (start, bytes) = (end, 0);
             }
         }
-        piece.relations = relations(catalog, 0..self.graph.relation_count());
-        piece.decisions = self.decisions.to_list();
-        emit(&piece)?;
+        let names = catalog.names(start..terms, 0..self.graph.relation_count());
+        emit(&Record { names, decisions: self.decisions.to_list(), ..blank() })?;
 
         let mut emit_facts = |source, asserted| {
             emit(&Record { source: self.ledger.about(source).0.into(), asserted, ..blank() })
@@ -251,10 +242,4 @@ fn note(
         for_kb.push(relation, args);
     }
     1
-}
-
-fn relations(catalog: &Catalog, ids: Range<usize>) -> Vec<(TermId, usize)> {
-    ids.map(|id| catalog.relation(RelationId(id as u32)))
-        .map(|relation| (relation.predicate, relation.arity))
-        .collect()
 }
