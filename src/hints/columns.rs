@@ -40,6 +40,8 @@ pub(super) struct Cut {
 pub(super) struct Column {
     pub slot: SlotId,
     pub measure: Measure,
+    /// Whether the measure asks for a constant that is one particular thing, and no class of things.
+    pub is_particular: bool,
     pub rows: Vec<u32>,
     pub cuts: Vec<Cut>,
 }
@@ -123,7 +125,7 @@ impl Columns {
         }
 
         let shared = scores.by_measure.into_iter().filter(|(_, scores)| scores.len() > 1);
-        let mut columns = shared.map(|(key, scores)| Column::new(key, scores)).collect_vec();
+        let mut columns = shared.map(|(key, scores)| Column::new(kb, key, scores)).collect_vec();
         columns.sort_unstable_by_key(|column| {
             (Reverse(column.rows.len()), column.slot, column.measure)
         });
@@ -140,7 +142,7 @@ impl Columns {
 }
 
 impl Column {
-    fn new((slot, measure): (SlotId, Measure), mut scores: Vec<(u32, f64)>) -> Column {
+    fn new(kb: &Kb, (slot, measure): (SlotId, Measure), mut scores: Vec<(u32, f64)>) -> Column {
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
         let cut = |len: usize| {
             let (least, excluded) = (scores[len - 1].1, scores.get(len).map(|next| next.1));
@@ -151,7 +153,15 @@ impl Column {
             let step = cuts.len().div_ceil(CUTS);
             cuts = cuts.into_iter().rev().step_by(step).rev().collect();
         }
-        Column { slot, measure, rows: scores.iter().map(|&(row, _)| row).collect(), cuts }
+        let is_particular =
+            matches!(measure, Measure::With(argument) if argument.is_particular(kb, slot));
+        Column {
+            slot,
+            measure,
+            is_particular,
+            rows: scores.iter().map(|&(row, _)| row).collect(),
+            cuts,
+        }
     }
 }
 
@@ -170,7 +180,7 @@ fn price(columns: &mut [Column]) {
         let cuts = column.cuts.len() as f64;
         for cut in &mut column.cuts {
             let form_and_cut = match column.measure {
-                Measure::Count if cut.excluded.is_none() => 2.0,
+                Measure::Fills => 2.0,
                 Measure::With(_) => 4.0,
                 Measure::Quantity { given: None, .. } => 8.0 * cuts,
                 Measure::Related { .. } => 16.0 * cuts,

@@ -3,13 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use crate::coding::Bits;
-use crate::graph::{SlotId, TermId};
+use crate::graph::{Kb, Role, SlotId, TermId};
 
 /// A given term at a given position of a fact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Argument {
     pub position: u8,
     pub term: TermId,
+}
+
+impl Argument {
+    /// Whether the term is one thing among as many as fill the `own` slot, and so no class of them:
+    /// `occupation(x, singer)` explains a person, but `occupation(Max Weber, x)` hardly explains an
+    /// occupation.
+    pub(super) fn is_particular(self, kb: &Kb, own: SlotId) -> bool {
+        let slot = kb.graph.relation(kb.graph.slot(own).relation).slot(self.position.into());
+        let distinct = |slot| kb.schema.info(slot).map_or(0, |info| info.distinct);
+        kb.role(slot) == Role::Entities && 4 * distinct(slot) > 3 * distinct(own)
+    }
 }
 
 /// How many of an entity's facts in one slot.

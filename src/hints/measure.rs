@@ -14,7 +14,9 @@ const SHARES: [Share; 3] = [Share::Some, Share::Most, Share::All];
 /// A number that is read off the facts in which an entity fills one slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Measure {
-    /// How many facts there are.
+    /// 1, if there is a fact.
+    Fills,
+    /// How many facts there are, if there are several.
     Count,
     /// 1, if a fact has this argument.
     With(Argument),
@@ -28,7 +30,10 @@ impl Measure {
     /// The test that passes a score of `least` and fails one of `excluded`.
     pub fn test(self, least: f64, excluded: Option<f64>, groups: &Groups) -> Test {
         match self {
-            Measure::Count => Test::Fills { times: excluded.map_or(1, |_| least as u32) },
+            Measure::Fills => Test::Fills { times: 1 },
+            Measure::Count => {
+                Test::Fills { times: roundest(excluded.unwrap_or(1.0), least).ceil() as u32 }
+            }
             Measure::With(argument) => Test::With(argument),
             Measure::Related { position, group } => {
                 let share = SHARES[excluded.map_or(0, |below| below as usize + 1)];
@@ -44,6 +49,7 @@ impl Measure {
     /// The measure behind a test and the least score that passes, unless its group is unknown.
     pub fn of(test: &Test, groups: &Groups) -> Option<(Measure, f64)> {
         Some(match *test {
+            Test::Fills { times: 1 } => (Measure::Fills, 1.0),
             Test::Fills { times } => (Measure::Count, times.into()),
             Test::With(argument) => (Measure::With(argument), 1.0),
             Test::Related { position, ref group, share } => {
@@ -126,7 +132,10 @@ impl<'a> Reader<'a> {
             |fact: &Link, position| Argument { position, term: fact.args[position as usize] };
         let is_constant = |slot| matches!(kb.role(slot), Role::Entities | Role::Categories);
 
-        report(Measure::Count, facts.len() as f64);
+        report(Measure::Fills, 1.0);
+        if facts.len() > 1 {
+            report(Measure::Count, facts.len() as f64);
+        }
         for (position, slot) in others() {
             if is_constant(slot) {
                 facts.iter().for_each(|fact| report(Measure::With(argument(fact, position)), 1.0));

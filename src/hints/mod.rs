@@ -8,6 +8,7 @@
 mod census;
 mod chance;
 mod columns;
+mod formula;
 mod groups;
 mod hint;
 mod measure;
@@ -27,7 +28,7 @@ use rayon::prelude::*;
 
 pub use groups::Groups;
 pub use hint::{Argument, Condition, Counts, Hint, Join, Share, Side, Test};
-pub use names::names;
+pub use names::name_siblings;
 pub use wording::GroupName;
 
 use crate::graph::{Kb, RelationId, TermId};
@@ -80,7 +81,9 @@ pub fn describe<M>(
     let columns = Columns::new(kb, &universe, groups, job)?;
     let propose = |(place, &index): (usize, &usize)| {
         job.check()?;
-        Ok(search::propose(&columns, &universe, place, groups, targets[index].circular))
+        let circular = targets[index].circular.iter().filter_map(|id| groups.number(id));
+        let found = search::search(&columns, &universe, place, &circular.collect_vec());
+        Ok(formula::select(kb, groups, &found))
     };
     let proposed = chosen.par_iter().enumerate().map(propose).collect::<Result<_, _>>()?;
     let counted = census::count(kb, &universe, groups, proposed, job)?;
@@ -90,6 +93,15 @@ pub fn describe<M>(
         hints[index] = found;
     }
     Ok(hints)
+}
+
+/// The former spelling of [`name_siblings`].
+pub fn names<'a>(
+    kb: &Kb,
+    siblings: impl IntoIterator<Item = (&'a [Hint], Option<&'a str>)>,
+    _: GroupName,
+) -> Vec<Option<String>> {
+    name_siblings(kb, siblings)
 }
 
 /// The predicate that some sets only restate, if there is one: it alone tells each set's members.

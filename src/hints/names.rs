@@ -1,41 +1,42 @@
-//! Short names made from hints: `occupation: singer`, `has spouse`, `son or husband`.
+//! Short names made from hints: `occupation: singer`, `has spouse`, `gdp ≥ 1000`, `City`.
+//!
+//! A name must read the right way round in any KB, and `capitalCity(a, b)` makes `a` the capital in
+//! one and `b` in another. So a name never takes a predicate for the role of an argument.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::wording::joined;
-use super::{Condition, GroupName, Hint, Join, Test};
+use super::{Condition, Hint, Test};
 use crate::graph::Kb;
 
-/// A name from a weaker hint would mislead.
-const LEAST_PHI: f64 = 0.3;
+/// Under this, a hint is too weak or too clumsy to name anything.
+const LEAST_MERIT: f64 = 0.25;
+const MOST_CHARACTERS: usize = 48;
 /// The phi that a name gives up to be one character shorter.
-const PHI_PER_CHARACTER: f64 = 0.004;
-/// The phi that a name gives up to say what its members are, and not what they are not.
-const PHI_PER_NEGATION: f64 = 0.1;
-/// A predicate that ends in one of these is a verb, and names neither of its arguments.
+const PER_CHARACTER: f64 = 0.004;
+/// The phi that a name gives up to stay the same as it was.
+const KEEPING: f64 = 0.1;
+/// The predicates that give a thing's class by convention, in lower case and without separators.
+const TYPING: [&str; 5] = ["instance", "instanceof", "isa", "type", "rdftype"];
+/// A predicate that ends in one of these is a verb.
 const PREPOSITIONS: [&str; 12] =
     ["of", "by", "in", "at", "to", "into", "for", "after", "on", "with", "from", "as"];
 
 /// A different name for each of some sibling sets, or `None` where its hints give no good one.
 /// A set keeps its former name, the second of its pair, while that is still among the good ones.
-pub fn names<'a>(
+pub fn name_siblings<'a>(
     kb: &Kb,
     siblings: impl IntoIterator<Item = (&'a [Hint], Option<&'a str>)>,
-    group_name: GroupName,
 ) -> Vec<Option<String>> {
     let mut names = Vec::new();
     let mut claims = Vec::new();
     for (sibling, (hints, former)) in siblings.into_iter().enumerate() {
         names.push(None);
-        for hint in hints.iter().filter(|hint| hint.counts.phi() >= LEAST_PHI) {
-            let name = hint.name(kb, group_name);
-            let negations = hint.conditions.iter().filter(|each| each.negated).count();
-            let merit = hint.counts.phi()
-                - PHI_PER_CHARACTER * name.chars().count() as f64
-                - PHI_PER_NEGATION * negations as f64
-                + if former == Some(&name) { PHI_PER_NEGATION } else { 0.0 };
-            claims.push((merit, sibling, name));
+        for (merit, name) in
+            hints.iter().filter_map(|hint| naming_merit(kb, hint, hint.counts.phi()))
+        {
+            claims.push((merit + if former == Some(&name) { KEEPING } else { 0.0 }, sibling, name));
         }
     }
     let mut taken = FxHashSet::default();
@@ -47,72 +48,88 @@ pub fn names<'a>(
     names
 }
 
-impl Hint {
-    fn name(&self, kb: &Kb, group_name: GroupName) -> String {
-        let conditions = &self.conditions;
-        joined(conditions, |index| {
-            let condition = &conditions[index];
-            // `genre: jazz or blues` names its predicate once.
-            let continues = index > 0
-                && (index == 1 || condition.join == Join::Or && conditions[1].join == Join::Or)
-                && {
-                    let pair = [&conditions[index - 1], condition];
-                    pair[0].slot == pair[1].slot
-                        && kb.graph.slot(condition.slot).position == 0
-                        && pair
-                            .iter()
-                            .all(|each| !each.negated && !matches!(each.test, Test::Fills { .. }))
-                };
-            if continues {
-                condition.detail(kb, group_name)
-            } else {
-                condition.phrase(kb, group_name)
-            }
-        })
+/// The name that a hint gives, if it gives a good one, and how good: phi, less what it is to read.
+pub(super) fn naming_merit(kb: &Kb, hint: &Hint, phi: f64) -> Option<(f64, String)> {
+    let conditions = &hint.conditions;
+    let clumsiness = conditions.iter().map(|each| each.clumsiness(kb)).sum::<Option<f64>>()?;
+    let merit = phi - clumsiness - 0.1 * (conditions.len() - 1) as f64;
+    if merit < LEAST_MERIT {
+        return None;
     }
+    // `genre: jazz or blues` names its predicate once.
+    let alike = conditions.iter().all(|each| {
+        let own = kb.graph.slot(each.slot).position;
+        (each.slot, each.negated, own) == (conditions[0].slot, false, 0)
+            && !matches!(each.test, Test::Fills { .. })
+    });
+    let name = joined(conditions, |index| {
+        if alike && index > 0 { conditions[index].detail(kb) } else { conditions[index].phrase(kb) }
+    });
+    let characters = name.chars().count();
+    let merit = merit - PER_CHARACTER * characters as f64;
+    (merit >= LEAST_MERIT && characters <= MOST_CHARACTERS).then_some((merit, name))
 }
 
 impl Condition {
-    fn detail(&self, kb: &Kb, group_name: GroupName) -> String {
-        self.arguments(kb, group_name).into_iter().map(|(_, text)| text).join(" ")
+    /// The phi that a name gives up to do without this condition; `None` if it must.
+    fn clumsiness(&self, kb: &Kb) -> Option<f64> {
+        let form = match self.test {
+            Test::Related { .. } => return None,
+            Test::With(_) if self.gives_class(kb) => -0.15,
+            Test::With(argument) if argument.is_particular(kb, self.slot) => 0.6,
+            Test::Fills { times: 2.. } => 0.25,
+            Test::Fills { .. } => 0.05,
+            Test::With(_) | Test::Threshold { .. } => 0.0,
+        };
+        let backwards = if kb.graph.slot(self.slot).position > 0 { 0.03 } else { 0.0 };
+        Some(form + backwards + if self.negated { 0.2 } else { 0.0 })
     }
 
-    /// The condition in as few words as still read the right way round.
-    fn phrase(&self, kb: &Kb, group_name: GroupName) -> String {
+    fn gives_class(&self, kb: &Kb) -> bool {
         let slot = kb.graph.slot(self.slot);
-        let predicate = kb.display_predicate(slot.relation);
-        let arity = kb.graph.relation(slot.relation).arity;
-        let (detail, noun) = (self.detail(kb, group_name), is_noun(&predicate));
+        (slot.position, kb.graph.relation(slot.relation).arity) == (0, 2)
+            && TYPING.contains(&words(&kb.display_predicate(slot.relation)).concat().as_str())
+    }
+
+    fn detail(&self, kb: &Kb) -> String {
+        self.arguments(kb, &str::to_owned).into_iter().map(|(_, text)| text).join(" ")
+    }
+
+    fn phrase(&self, kb: &Kb) -> String {
+        let slot = kb.graph.slot(self.slot);
+        let (predicate, detail) = (kb.display_predicate(slot.relation), self.detail(kb));
         let not = if self.negated { "not " } else { "" };
-        match (&self.test, slot.position) {
-            (Test::Fills { .. }, _) if arity == 1 => format!("{not}{predicate}"),
-            (Test::Fills { times: 1 }, 0) if self.negated => format!("no {predicate}"),
-            (Test::Fills { times: 1 }, 0) if noun => format!("has {predicate}"),
-            (Test::Fills { times: 1 }, 0) => format!("{predicate} …"),
-            (Test::Fills { times: 1 }, 1) if arity == 2 && noun => format!("{not}{predicate}"),
-            (Test::Fills { times }, 0) if self.negated => format!("{predicate}: under {times}"),
-            (Test::Fills { times }, 0) => format!("{predicate}: {times} or more"),
-            (Test::Threshold { .. }, 0) => format!("{not}{predicate} {detail}"),
-            (Test::With(_) | Test::Related { .. }, 0) => format!("{predicate}: {not}{detail}"),
-            (Test::With(_) | Test::Related { .. }, 1) if arity == 2 && noun => {
-                format!("{not}{predicate} of {detail}")
-            }
-            _ => self.text(kb, group_name),
+        match (&self.test, slot.position, kb.graph.relation(slot.relation).arity) {
+            (Test::Fills { .. }, _, 1) => format!("{not}{predicate}"),
+            (Test::Fills { times: 1 }, 0, _) if self.negated => format!("no {predicate}"),
+            (Test::Fills { times: 1 }, 0, _) if is_noun(&predicate) => format!("has {predicate}"),
+            (Test::Fills { times: 1 }, 0, _) => format!("subject of {predicate}"),
+            (Test::Fills { times: 1 }, 1, 2) => format!("{not}object of {predicate}"),
+            (Test::Threshold { .. }, 0, _) => format!("{not}{predicate} {detail}"),
+            (Test::With(_), ..) if self.gives_class(kb) => format!("{not}{detail}"),
+            (Test::With(_), 0, _) => format!("{predicate}: {not}{detail}"),
+            _ => self.text(kb, &str::to_owned),
         }
     }
 }
 
-/// Whether a predicate reads as a noun (`wife`, `place of birth`) and not as a verb (`contains`,
-/// `flowsInto`, `educated at`). A noun taken for a verb only makes a name more formal.
-fn is_noun(predicate: &str) -> bool {
+/// The words of `place of birth`, `place_of_birth` or `placeOfBirth`, in lower case.
+fn words(predicate: &str) -> Vec<String> {
     let spaced = predicate.chars().flat_map(|letter| {
         letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase())
     });
     let spaced: String = spaced.collect();
-    let words = spaced
+    spaced
         .split(|letter: char| !letter.is_alphabetic())
         .filter(|word| !word.is_empty())
-        .collect_vec();
+        .map_into()
+        .collect()
+}
+
+/// Whether "has" can go before a predicate (`wife`, `place of birth`), as it cannot before a verb
+/// (`contains`, `flowsInto`, `educated at`). A noun taken for a verb only makes a name more formal.
+fn is_noun(predicate: &str) -> bool {
+    let words = words(predicate);
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
-    !(first.ends_with('s') || first.ends_with("ed") || PREPOSITIONS.contains(last))
+    !(first.ends_with('s') || first.ends_with("ed") || PREPOSITIONS.contains(&last.as_str()))
 }

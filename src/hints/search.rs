@@ -2,70 +2,20 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::chance::{MARGIN, surprise};
 use super::columns::{Column, Columns};
+use super::formula::{Formula, MOST_CONDITIONS, Step, Tally, WORTH_READING};
 use super::hint::phi;
 use super::measure::Measure;
 use super::universe::Universe;
-use super::{Condition, Counts, Groups, Hint, Join};
-use crate::coding::Bits;
+use super::{Counts, Join};
 
-const MOST_CONDITIONS: usize = 3;
-const MOST_HINTS: usize = 5;
 /// The descriptions of each length that are extended.
 const BEAM: usize = 5;
 /// The columns, best alone first, that are tried in combinations, and the most from one slot.
 const SHORTLIST: usize = 96;
 const SHORTLIST_PER_SLOT: usize = 16;
-/// The phi that one more condition must add to be worth reading, however sure it is.
-const WORTH_READING: f64 = 0.02;
-
-/// One condition of a [`Formula`].
-#[derive(Clone, Copy)]
-struct Step<'a> {
-    join: Join,
-    negated: bool,
-    column: &'a Column,
-    cut: usize,
-}
-
-impl Step<'_> {
-    /// The test, then "not" at odds of one to three, the join, and whether more follows.
-    fn cost(&self, first: bool) -> f64 {
-        let sign = if self.negated { 2.0 } else { (4.0f64 / 3.0).log2() };
-        self.column.cuts[self.cut].cost + sign + if first { 1.0 } else { 2.0 }
-    }
-
-    /// The phi that a plainer condition may lack and still be preferred.
-    fn burden(&self) -> f64 {
-        let form = match self.column.measure {
-            Measure::Related { .. } => 1.0,
-            Measure::Count if self.column.cuts[self.cut].excluded.is_some() => 0.5,
-            _ => 0.0,
-        };
-        WORTH_READING * (1.0 + form + if self.negated { 0.5 } else { 0.0 })
-    }
-}
-
-/// How many sampled members and other entities fit something.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Tally {
-    members: u32,
-    others: u32,
-}
-
-#[derive(Clone, Default)]
-struct Formula<'a> {
-    steps: SmallVec<[Step<'a>; MOST_CONDITIONS]>,
-    fitting: Tally,
-    phi: f64,
-    /// Phi less the burden of reading the steps, by which formulas are ranked.
-    merit: f64,
-    cost: f64,
-    saving: f64,
-}
 
 /// A row adds its mark to a sum of four 16-bit counts: others and members that the formula at hand
 /// leaves out, then others and members that fit it. A row outside this set's sample is marked 0.
@@ -85,17 +35,15 @@ struct Search<'a> {
     weights: [f64; 2],
 }
 
-/// The best few descriptions of one set of the universe, not yet counted.
-pub(super) fn propose(
-    columns: &Columns,
+/// The descriptions of one set of the universe that beat chance, best first.
+pub(super) fn search<'a>(
+    columns: &'a Columns,
     universe: &Universe,
     set: usize,
-    groups: &Groups,
-    circular: &[String],
-) -> Vec<Hint> {
+    circular: &[u32],
+) -> Vec<Formula<'a>> {
     let Some(search) = Search::new(columns, universe, set) else { return Vec::new() };
-    let circular = circular.iter().filter_map(|id| groups.number(id)).collect_vec();
-    let singles = search.singles(&circular);
+    let singles = search.singles(circular);
     let shortlist = singles.iter().map(|single| single.steps[0].column).collect_vec();
 
     let mut beam = singles.iter().take(BEAM).cloned().collect_vec();
@@ -112,34 +60,12 @@ pub(super) fn propose(
         found.extend_from_slice(&beam);
     }
     found.retain(|formula| formula.saving >= MARGIN);
-    varied(ranked(found)).iter().map(|formula| formula.hint(groups)).collect()
+    ranked(found).collect()
 }
 
 fn ranked(mut formulas: Vec<Formula>) -> impl Iterator<Item = Formula> {
     formulas.sort_by(|a, b| b.merit.total_cmp(&a.merit).then(a.cost.total_cmp(&b.cost)));
     formulas.into_iter()
-}
-
-/// The best formula, and after it those that say something else: single conditions, and
-/// combinations of conditions that have not been used.
-fn varied<'a>(formulas: impl Iterator<Item = Formula<'a>>) -> Vec<Formula<'a>> {
-    let mut chosen: Vec<Formula> = Vec::new();
-    for formula in formulas {
-        let repeats = |earlier: &Formula| match (&earlier.steps[..], &formula.steps[..]) {
-            ([a], [b]) => {
-                a.column.slot == b.column.slot
-                    && (a.negated || b.negated || earlier.fitting == formula.fitting)
-            }
-            (_, [_]) => false,
-            (a, b) => a.iter().cartesian_product(b).any(|(a, b)| std::ptr::eq(a.column, b.column)),
-        };
-        let in_range =
-            chosen.first().is_none_or(|best| (best.phi / 2.0..=best.phi).contains(&formula.phi));
-        if chosen.len() < MOST_HINTS && in_range && !chosen.iter().any(repeats) {
-            chosen.push(formula);
-        }
-    }
-    chosen
 }
 
 impl<'a> Search<'a> {
@@ -247,7 +173,7 @@ impl<'a> Search<'a> {
                         let phi = self.phi(fitting);
                         let gain = phi - formula.phi - step.burden();
                         if gain > best_gain && phi > 0.0 {
-                            let saving = self.surprise(fitting) - formula.cost - step.cost(first);
+                            let saving = self.surprise(fitting) - formula.cost - step.cost();
                             if first || saving > formula.saving {
                                 (best, best_gain) = (Some((step, fitting, phi, saving)), gain);
                             }
@@ -257,7 +183,7 @@ impl<'a> Search<'a> {
             }
             let (step, fitting, phi, saving) = best?;
             let steps = formula.steps.iter().copied().chain([step]).collect();
-            let (merit, cost) = (formula.merit + best_gain, formula.cost + step.cost(first));
+            let (merit, cost) = (formula.merit + best_gain, formula.cost + step.cost());
             Some(Formula { steps, fitting, phi, merit, cost, saving })
         };
         columns.filter_map(extend).collect()
@@ -285,26 +211,7 @@ impl<'a> Search<'a> {
             let step = steps.remove(dropped);
             let fitting = unpack(self.marked(&steps).iter().sum::<u64>() >> FITTING);
             formula.phi - self.phi(fitting) > step.burden()
-                && self.surprise(formula.fitting) - self.surprise(fitting) > step.cost(false)
+                && self.surprise(formula.fitting) - self.surprise(fitting) > step.cost()
         })
-    }
-}
-
-impl Formula<'_> {
-    fn hint(&self, groups: &Groups) -> Hint {
-        let condition = |&Step { join, negated, column, cut }: &Step| {
-            let cut = &column.cuts[cut];
-            Condition {
-                join,
-                negated,
-                slot: column.slot,
-                test: column.measure.test(cut.least, cut.excluded, groups),
-            }
-        };
-        Hint {
-            conditions: self.steps.iter().map(condition).collect(),
-            cost: Bits(self.cost),
-            ..Hint::default()
-        }
     }
 }

@@ -206,7 +206,7 @@ fn siblings_get_short_and_different_names() {
     let world = menagerie();
     let red_or_green = world.hints(|n| n % 5 < 2);
     let sets = [&red_or_green[..], &red_or_green[..1], &world.hints(|n| n >= 100), &[]];
-    let named = names(&world.kb, sets.map(|hints| (hints, None)), &str::to_owned);
+    let named = name_siblings(&world.kb, sets.map(|hints| (hints, None)));
     let named = named.iter().map(Option::as_deref).collect_vec();
     assert_eq!(named, [Some("colour: red or green"), None, Some("weight ≥ 300"), None]);
 }

@@ -5,6 +5,7 @@ use std::iter::once;
 
 use serde::{Deserialize, Serialize};
 
+use super::Interpreted;
 use crate::features::{Code, Feature, FeatureId, Features, Kind, KindId, ValueId};
 use crate::graph::{Kb, TermId};
 
@@ -113,24 +114,27 @@ impl<'a> Concept<'a> {
         }
     }
 
-    /// A few members that stand for the rest, best first. Entities come before the predicates that
-    /// the shared code puts among them.
-    pub fn typical(self, kb: &Kb, features: &Features, count: usize) -> Vec<TermId> {
-        let mut typical = match self {
-            Concept::Kind(kind) | Concept::Feature(kind, _) => kind.typical(4 * count),
-            Concept::Value(kind, feature, index) => kind.typical_of(feature, index, 4 * count),
-        };
-        typical.retain(|&term| is_current(kb, features, term));
-        typical.sort_by_key(|&term| kb.graph.degree(term) == 0);
-        typical.truncate(count);
-        typical
-    }
-
     /// The members that the facts still mention, in id order.
     pub fn current_members(self, kb: &Kb, features: &Features) -> Vec<TermId> {
         let mut members = self.members();
         members.retain(|&term| is_current(kb, features, term));
         members
+    }
+}
+
+impl Interpreted {
+    /// A few members that stand for the rest, best first. Known exceptions to the best hint come
+    /// late, and last the predicates that the shared code puts among the entities.
+    pub fn typical(&self, kb: &Kb, concept: Concept, count: usize) -> Vec<TermId> {
+        let mut typical = match concept {
+            Concept::Kind(kind) | Concept::Feature(kind, _) => kind.typical(4 * count),
+            Concept::Value(kind, feature, index) => kind.typical_of(feature, index, 4 * count),
+        };
+        let missed = self.hints(concept.id()).first().map_or(&[][..], |hint| &hint.missed);
+        typical.retain(|&term| is_current(kb, &self.features, term));
+        typical.sort_by_key(|&term| (kb.graph.degree(term) == 0, missed.contains(&term)));
+        typical.truncate(count);
+        typical
     }
 }
 

@@ -16,6 +16,8 @@ use crate::job::{Cancelled, Job};
 
 /// The phi from which a value's description is good enough for other hints to rest on.
 const DESCRIBED_PHI: f64 = 0.6;
+/// A value that is described better than this needs no hint that speaks of another value.
+const ROOM_PHI: f64 = 0.75;
 /// The phi that a hint must gain by speaking of another value, which the reader has to look up.
 const INDIRECT_GAIN: f64 = 0.1;
 
@@ -72,7 +74,7 @@ pub(super) fn hints<M>(kb: &Kb, features: &Features, job: &Job<M>) -> Result<Hin
     let best_phi = |set: &Set| hints[&set.id].first().map_or(0.0, |hint| hint.counts.phi());
     let described =
         values.iter().flatten().filter(|set| best_phi(set) >= DESCRIBED_PHI).collect_vec();
-    let has_room = |set: &Set| !described.is_empty() && best_phi(set) < DESCRIBED_PHI;
+    let has_room = |set: &Set| !described.is_empty() && best_phi(set) < ROOM_PHI;
     for (id, indirect) in describe_values(groups(described.iter().copied()), &has_room)? {
         let direct = hints.entry(id).or_default();
         let least = direct.first().map_or(0.0, |hint| hint.counts.phi()) + INDIRECT_GAIN;

@@ -61,12 +61,8 @@ pub fn learn(
         Interpreted::new(kb, features, hints, previous, false)
     };
     let publish = |features| job.offer(|| early(features));
-    let search = Job {
-        seed: job.seed,
-        cancelled: job.cancelled,
-        publish: job.publish.map(|_| &publish as &(dyn Fn(Features) + Sync)),
-        progress: &|stage, share| (job.progress)(stage, share * SEARCH_SHARE),
-    };
+    let progress = |stage: &str, share| (job.progress)(stage, share * SEARCH_SHARE);
+    let search = job.part(&publish, &progress);
     let features = features::learn(kb, settings, previous.map(|last| &last.features), &search)?;
     (job.progress)(HINT_STAGE, SEARCH_SHARE);
     let hints = describe::hints(kb, &features, job)?;

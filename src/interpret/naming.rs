@@ -1,17 +1,19 @@
 //! Automatic names, different among siblings: from hints where there are good ones, and otherwise
 //! from a typical member.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Concept, ConceptId, Interpreted, Names};
-use crate::features::{Feature, Kind};
+use crate::features::{Feature, Kind, Value};
 use crate::graph::Kb;
-use crate::hints::{self, Hint, Test};
+use crate::hints;
 
-/// The longest name of a feature that is made by joining its values' names.
-const JOINED_CHARACTERS: usize = 48;
-/// The predicates or members that a feature's name lists.
+/// The length past which a feature is named in a shorter way, if there is one.
+const FEATURE_CHARACTERS: usize = 48;
+/// The predicates or values that a feature's name lists.
 const LISTED: usize = 2;
 
 struct Naming<'a> {
@@ -38,28 +40,13 @@ pub(super) fn names(kb: &Kb, result: &Interpreted, former: &Names) -> Names {
 
 impl Naming<'_> {
     fn name_sets(&mut self, siblings: Vec<Concept>) {
-        // A name that quoted another value's would be long, and might quote itself in the end.
-        let quotes_value = |hint: &Hint| {
-            hint.conditions.iter().any(|condition| match &condition.test {
-                Test::Related { group, .. } => {
-                    !matches!(ConceptId::parse(group), Some(ConceptId::Kind(_)))
-                }
-                _ => false,
-            })
-        };
         let hints = siblings.iter().map(|concept| {
-            let hints = self.result.hints(concept.id());
-            let direct = &hints[hints.iter().take_while(|hint| quotes_value(hint)).count()..];
-            (direct, self.former.get(&concept.id()).map(String::as_str))
+            (self.result.hints(concept.id()), self.former.get(&concept.id()).map(String::as_str))
         });
-        let kind_name = |id: &str| {
-            ConceptId::parse(id).and_then(|id| self.names.get(&id)).cloned().unwrap_or(id.into())
-        };
         let name = |(&concept, name): (&Concept, Option<String>)| {
             (concept.id(), name.unwrap_or_else(|| self.name_without_hints(concept)))
         };
-        let named =
-            siblings.iter().zip(hints::names(self.kb, hints, &kind_name)).map(name).collect();
+        let named = siblings.iter().zip(hints::name_siblings(self.kb, hints)).map(name).collect();
         self.enter(named);
     }
 
@@ -68,7 +55,7 @@ impl Naming<'_> {
         if matches!(concept, Concept::Kind(_)) && features.kinds().len() == 1 {
             return "everything".into();
         }
-        let typical = concept.typical(kb, features, 8);
+        let typical = self.result.typical(kb, concept, 8);
         let names = typical.iter().map(|&term| format!("like {}", kb.display(term))).collect_vec();
         let kept = self.former.get(&concept.id()).filter(|former| names.contains(former));
         kept.or(names.first()).map_or("empty", String::as_str).to_owned()
@@ -80,26 +67,45 @@ impl Naming<'_> {
             return kb.display_predicate(relation).into_owned();
         }
         let names = || Concept::values(kind, feature).map(|value| &self.names[&value.id()]);
-        let joined = names().join(" / ");
-        if joined.chars().count() <= JOINED_CHARACTERS {
-            return joined;
-        }
-        // Each value votes, with its size and the hint's strength, for its best hint's predicates.
-        let votes = feature.values.iter().flat_map(|value| {
-            result.hints(value.id.into()).iter().take(1).flat_map(|hint| {
-                let weight = value.size as f64 * hint.counts.phi() / hint.conditions.len() as f64;
-                hint.conditions.iter().map(move |each| (kb.graph.slot(each.slot).relation, weight))
-            })
+        let fits = |name: &String| name.chars().count() <= FEATURE_CHARACTERS;
+        let joined =
+            Some(names().join(" / ")).filter(|name| feature.values.len() <= 3 && fits(name));
+        let predicates = self.telling_predicates(feature);
+        let by = (1..=predicates.len().min(LISTED))
+            .rev()
+            .map(|count| format!("by {}", predicates[..count].join(" and ")));
+        let more = if feature.values.len() > LISTED { " / …" } else { "" };
+        joined
+            .into_iter()
+            .chain(by)
+            .find(fits)
+            .unwrap_or_else(|| format!("{}{more}", names().take(LISTED).join(" / ")))
+    }
+
+    /// The predicates of the values' best direct hints, weightiest first, if they describe most members.
+    fn telling_predicates(&self, feature: &Feature) -> Vec<Cow<'_, str>> {
+        let kb = self.kb;
+        let best = |value: &Value| {
+            self.result.hints(value.id.into()).iter().find(|hint| hint.is_grounded())
+        };
+        let (described, others): (Vec<&Value>, Vec<_>) =
+            feature.values.iter().partition(|value| best(value).is_some());
+        let size = |values: &[&Value]| values.iter().map(|value| value.size).sum::<usize>();
+        let hints = described
+            .iter()
+            .filter_map(|value| best(value))
+            .filter(|_| size(&described) > size(&others));
+        let votes = hints.flat_map(|hint| {
+            let weight =
+                f64::from(hint.counts.members) * hint.counts.phi() / hint.conditions.len() as f64;
+            hint.conditions.iter().map(move |each| (kb.graph.slot(each.slot).relation, weight))
         });
-        let votes = votes.into_grouping_map().sum();
-        let ranked = votes.iter().sorted_by(|a, b| b.1.total_cmp(a.1).then(a.0.cmp(b.0)));
-        match ranked.take(LISTED).map(|(&id, _)| kb.display_predicate(id)).join(" and ").as_str() {
-            "" if feature.values.len() > LISTED => {
-                format!("{} / …", names().take(LISTED).join(" / "))
-            }
-            "" => joined,
-            predicates => format!("by {predicates}"),
-        }
+        let ranked = votes
+            .into_grouping_map()
+            .sum()
+            .into_iter()
+            .sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        ranked.map(|(id, _)| kb.display_predicate(id)).collect()
     }
 
     /// Records some siblings' names. One that is taken already is told apart by its id.

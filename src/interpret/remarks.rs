@@ -33,13 +33,10 @@ impl Interpreted {
                 let predicate = kb.display_predicate(self.restates(kb, feature)?);
                 Some(format!("It only restates `{predicate}`."))
             }
-            Concept::Kind(_) if undescribed && self.features.kinds().len() > 1 => {
-                Some("No predicate describes it better than chance.".into())
+            Concept::Kind(_) if self.features.kinds().len() == 1 => None,
+            Concept::Kind(_) | Concept::Value(..) => {
+                undescribed.then(|| "No hint describes it better than chance would.".into())
             }
-            Concept::Value(..) if undescribed => {
-                Some("No predicate describes it: it shows only in what is linked to what.".into())
-            }
-            Concept::Kind(_) | Concept::Value(..) => None,
         }
     }
 }

@@ -3,7 +3,8 @@
 use console::style;
 use itertools::Itertools;
 
-use super::listing::{feature_heading, feature_lines, members, remark};
+use super::listing::{feature_heading, feature_lines, remark};
+use super::members;
 use crate::cli::output::{count, counted, table};
 use crate::pb;
 
@@ -16,6 +17,9 @@ pub fn concept(response: &pb::GetHintsResponse) -> String {
             .iter()
             .flat_map(|feature| part_sections(response, &title, kind, feature))
             .collect(),
+        None if response.hints.is_empty() => {
+            vec![format!("{title}\nNo hint describes it better than chance would.\n")]
+        }
         None => vec![format!("{title}\n"), hints(&response.hints)],
     };
     if response.provisional {
@@ -28,7 +32,7 @@ fn kind_sections(title: &str, kind: &pb::Kind) -> Vec<String> {
     let pinned = if kind.pinned { ", pinned" } else { "" };
     let size = counted(kind.size, "entity", "entities");
     let about = about(&kind.typical, &kind.remark, &kind.members);
-    let features = kind.features.iter().map(feature_lines).collect();
+    let features = kind.features.iter().map(|feature| feature_lines(feature, true)).collect();
     vec![format!("{title}: a kind of {size}{pinned}\n{about}"), hints(&kind.hints), features]
 }
 

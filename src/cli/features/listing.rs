@@ -11,13 +11,16 @@ use crate::pb;
 /// The lines that features may take before the weakest are left out.
 const FEATURE_LINES: usize = 120;
 /// The kinds that are listed before the smallest are left out.
-const KINDS: usize = 30;
+const KINDS: usize = 20;
+/// The values of a feature that are listed before the smallest are left out.
+const VALUES: usize = 6;
 /// The regularities shown under a feature that no hint explains, and under any other.
-const REGULARITIES: [usize; 2] = [3, 1];
+const REGULARITIES: [usize; 2] = [3, 2];
 /// The width that typical members may fill where the output is not a terminal.
 const WIDTH: usize = 110;
+const VALUE_INDENT: &str = "      ";
 
-pub fn render(list: &pb::ListFeaturesResponse, all: bool) -> String {
+pub fn listing(list: &pb::ListFeaturesResponse, all: bool) -> String {
     let all = all || list.kinds.iter().any(|kind| !kind.members.is_empty());
     let kinds = &list.kinds[..if all { list.kinds.len() } else { list.kinds.len().min(KINDS) }];
     let shown = strongest(kinds, if all { usize::MAX } else { FEATURE_LINES });
@@ -28,15 +31,11 @@ pub fn render(list: &pb::ListFeaturesResponse, all: bool) -> String {
         text += &kind_lines(kind);
         let (features, others): (Vec<_>, Vec<_>) =
             kind.features.iter().partition(|f| shown.contains(&*f.id));
-        text.extend(features.into_iter().map(feature_lines));
+        text.extend(features.into_iter().map(|feature| feature_lines(feature, all)));
         if !others.is_empty() {
             let names =
                 others.iter().map(|feature| format!("{} {}", feature.id, feature.name)).join("; ");
-            let line = format!(
-                "   {}: {names}",
-                counted(others.len(), "weaker feature", "weaker features")
-            );
-            text += &format!("{}\n", style(truncate_str(&line, width(), "…")).dim());
+            text += &aside(&format!("   not shown: {names}"));
         }
     }
     if kinds.len() < list.kinds.len() {
@@ -45,7 +44,11 @@ pub fn render(list: &pb::ListFeaturesResponse, all: bool) -> String {
             counted(list.kinds.len() - kinds.len(), "smaller kind", "smaller kinds")
         );
     }
-    let features: usize = list.kinds.iter().map(|kind| kind.features.len()).sum();
+    let in_full = |feature: &pb::Feature| {
+        shown.contains(&*feature.id) && shown_values(feature, all) == feature.values.len()
+    };
+    let whole = kinds.len() == list.kinds.len()
+        && kinds.iter().flat_map(|kind| &kind.features).all(in_full);
     let values =
         || list.kinds.iter().flat_map(|kind| &kind.features).flat_map(|feature| &feature.values);
     let hinted = values().any(|value| !value.hints.is_empty())
@@ -54,8 +57,7 @@ pub fn render(list: &pb::ListFeaturesResponse, all: bool) -> String {
         hinted.then_some(
             "φ is how well a hint about an entity x fits: 0 is chance, and 1 is exact.\n",
         ),
-        (shown.len() < features || kinds.len() < list.kinds.len())
-            .then_some("--all shows what is left out.\n"),
+        (!whole).then_some("--all shows what is left out.\n"),
     ];
     let notes: String = notes.into_iter().flatten().collect();
     if notes.is_empty() { text } else { format!("{text}\n{}\n", style(notes.trim_end()).dim()) }
@@ -97,7 +99,7 @@ fn strongest(kinds: &[pb::Kind], mut lines: usize) -> HashSet<&str> {
     let features = claims.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, feature)| feature);
     let fitting = features.take_while(|feature| {
         let room = lines > 0;
-        lines = lines.saturating_sub(2 + 2 * feature.values.len());
+        lines = lines.saturating_sub(3 + 2 * feature.values.len().min(VALUES));
         room
     });
     fitting.map(|feature| feature.id.as_str()).collect()
@@ -107,10 +109,23 @@ fn width() -> usize {
     Term::stdout().size_checked().map_or(WIDTH, |(_, columns)| columns.into())
 }
 
-/// `v40 name (1,200)`, and as many typical members as fit on the line.
-fn heading(indent: &str, id: &str, name: &str, size: u32, typical: &[pb::Entity]) -> String {
-    let start = format!("{indent}{} {} ({})", style(id).cyan(), style(name).bold(), count(size));
-    let mut room = width().saturating_sub(measure_text_width(&start));
+/// One faint line, cut to the width.
+fn aside(line: &str) -> String {
+    format!("{}\n", style(truncate_str(line, width(), "…")).dim())
+}
+
+/// `v40 name (1,200, note)`, and as many typical members as fit on the line.
+pub fn heading(
+    id: &str,
+    name: &str,
+    size: u32,
+    notes: &[(bool, &str)],
+    typical: &[pb::Entity],
+) -> String {
+    let notes: String =
+        notes.iter().filter(|note| note.0).flat_map(|note| [", ", note.1]).collect();
+    let start = format!("{} {} ({}{notes})", style(id).cyan(), style(name).bold(), count(size));
+    let mut room = width().saturating_sub(measure_text_width(&start) + VALUE_INDENT.len());
     let fitting = typical.iter().enumerate().take_while(|(index, entity)| {
         room = room.saturating_sub(measure_text_width(&entity.label) + 2);
         *index == 0 || room > 0
@@ -119,7 +134,7 @@ fn heading(indent: &str, id: &str, name: &str, size: u32, typical: &[pb::Entity]
     format!("{}\n", format!("{start}  {}", style(examples).dim()).trim_end())
 }
 
-fn best_hint(indent: &str, hints: &[pb::Hint]) -> Option<String> {
+pub fn best_hint(indent: &str, hints: &[pb::Hint]) -> Option<String> {
     hints.first().map(|hint| {
         format!("{indent}{} {}\n", style(format!("φ {:.2}", hint.phi)).green(), hint.text)
     })
@@ -134,13 +149,11 @@ pub fn remark(indent: &str, remark: &str) -> Option<String> {
 }
 
 fn kind_lines(kind: &pb::Kind) -> String {
-    let name = format!("{}{}", kind.name, if kind.pinned { ", pinned" } else { "" });
-    let first = heading("", &kind.id, &name, kind.size, &kind.typical);
-    let listed = members("   ", &kind.members).filter(|_| kind.features.is_empty());
-    [Some(first), best_hint("   ", &kind.hints), remark("   ", &kind.remark), listed]
-        .into_iter()
-        .flatten()
-        .collect()
+    let notes = [(kind.pinned, "pinned"), (!kind.remark.is_empty(), "no hint")];
+    let mut text = heading(&kind.id, &kind.name, kind.size, &notes, &kind.typical);
+    text.extend(best_hint("   ", &kind.hints));
+    text.extend(members("   ", &kind.members).filter(|_| kind.features.is_empty()));
+    text
 }
 
 /// `f12 name  saves 1,200 bits`.
@@ -155,17 +168,29 @@ pub fn feature_heading(feature: &pb::Feature) -> String {
     )
 }
 
-pub fn feature_lines(feature: &pb::Feature) -> String {
+pub fn feature_lines(feature: &pb::Feature, all: bool) -> String {
     let mut text = format!("   {}", feature_heading(feature));
-    text.extend(remark("      ", &feature.remark));
-    let explained = feature.values.iter().any(|value| !value.hints.is_empty());
-    for value in &feature.values {
-        text += &heading("      ", &value.id, &value.name, value.size, &value.typical);
-        text.extend(best_hint("         ", &value.hints));
-        text.extend(remark("         ", &value.remark).filter(|_| explained));
-        text.extend(members("         ", &value.members));
+    text.extend(remark(VALUE_INDENT, &feature.remark));
+    let (values, smaller) = feature.values.split_at(shown_values(feature, all));
+    let deeper = format!("{VALUE_INDENT}   ");
+    for value in values {
+        let notes = [(!value.remark.is_empty(), "no hint")];
+        text += VALUE_INDENT;
+        text += &heading(&value.id, &value.name, value.size, &notes, &value.typical);
+        text.extend(best_hint(&deeper, &value.hints));
+        text.extend(members(&deeper, &value.members));
     }
+    if !smaller.is_empty() {
+        let names = smaller.iter().map(|value| format!("{} {}", value.id, value.name)).join("; ");
+        text += &aside(&format!("{VALUE_INDENT}{} smaller values: {names}", smaller.len()));
+    }
+    let explained = feature.values.iter().any(|value| !value.hints.is_empty());
     let regularities = feature.regularities.iter().take(REGULARITIES[usize::from(explained)]);
-    text.extend(regularities.map(|regularity| format!("      • {}\n", regularity.text)));
+    text.extend(regularities.map(|regularity| format!("{VALUE_INDENT}• {}\n", regularity.text)));
     text
+}
+
+fn shown_values(feature: &pb::Feature, all: bool) -> usize {
+    // Saying that one value is left out would take as much room as showing it.
+    if all || feature.values.len() <= VALUES + 1 { feature.values.len() } else { VALUES }
 }

@@ -6,7 +6,7 @@ mod updates;
 
 use anyhow::Result;
 
-pub use listing::render as listing;
+pub use listing::{best_hint, heading, listing, members};
 
 use super::Context;
 use crate::pb;
@@ -127,8 +127,4 @@ impl Verb {
 /// What `discover` shows of the features.
 pub fn overview(call: &Call, members: bool) -> Result<pb::ListFeaturesResponse> {
     Ok(server::features::list(call, pb::ListFeaturesRequest { members, ..Default::default() })?)
-}
-
-pub fn render(list: &pb::ListFeaturesResponse) -> String {
-    listing(list, false)
 }

@@ -106,7 +106,7 @@ impl Messages<'_> {
     }
 
     fn typical(&self, concept: Concept) -> Vec<pb::Entity> {
-        let typical = concept.typical(self.kb, &self.result.features, self.detail.top);
+        let typical = self.result.typical(self.kb, concept, self.detail.top);
         typical.into_iter().map(|term| entity(self.kb, term)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use tonic::Status;
 
-use super::{find, latest};
+use super::{classes, find, latest};
 use crate::graph::Decision;
 use crate::interpret::Concept;
 use crate::pb;
@@ -17,7 +17,11 @@ pub fn name(
     let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
     // A name can be taken back from something that is gone.
     if name.is_some() || !call.kb().decisions.names.contains_key(&id) {
-        find(latest(call)?.0, &id)?;
+        if classes::is_model_id(&id) {
+            classes::require(call, &id)?;
+        } else {
+            find(latest(call)?.0, &id)?;
+        }
     }
     Ok(pb::NameResponse { revision: call.decide(Decision::Name { id, name })? })
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tonic::Status;
 
 use super::hints::entity;
-use super::latest;
+use super::{classes, latest};
 use crate::features::Holding;
 use crate::graph::{Kb, Role, TermId};
 use crate::pb;
@@ -22,6 +22,7 @@ pub fn describe(call: &Call, request: pb::DescribeRequest) -> Result<pb::Describ
         revision,
         entity: Some(entity(kb, term)),
         facts: kb.graph.degree(term) as u32,
+        classes: classes::memberships(call, term),
         ..Default::default()
     };
     let Some(placement) = result.features.place(kb, term) else {

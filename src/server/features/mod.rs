@@ -1,5 +1,6 @@
 //! Kinds, features and what they mean.
 
+mod classes;
 mod concepts;
 mod decisions;
 mod entities;
@@ -23,8 +24,10 @@ use crate::interpret::{Concept, ConceptId, Interpreted};
 use crate::pb;
 use concepts::{Detail, Messages};
 
-/// The hints, typical members and regularities that a list gives for each concept.
-const LISTED: usize = 3;
+/// The hints that a list gives for each concept.
+const LISTED_HINTS: usize = 3;
+/// The typical members and regularities that it gives.
+const LISTED: usize = 5;
 /// The same for one concept on its own, unless the request says otherwise.
 const DETAILED: usize = 10;
 
@@ -63,7 +66,8 @@ pub fn list(
             }
         },
     };
-    let detail = Detail { top: LISTED, hints: LISTED, exceptions: false, members: request.members };
+    let detail =
+        Detail { top: LISTED, hints: LISTED_HINTS, exceptions: false, members: request.members };
     let messages = Messages { kb: call.kb(), result, detail };
     let kinds =
         kinds.iter().map(|kind| call.check().map(|()| messages.around(Concept::Kind(kind))));
@@ -79,6 +83,9 @@ pub fn list(
 }
 
 pub fn hints(call: &Call, request: pb::GetHintsRequest) -> Result<pb::GetHintsResponse, Status> {
+    if classes::is_model_id(&request.id) {
+        return classes::hints(call, request.id);
+    }
     let (kb, (result, revision)) = (call.kb(), latest(call)?);
     let concept = find(result, &request.id)?;
     let top = result_count(request.top, DETAILED)?;

@@ -13,11 +13,9 @@ use super::hints::entity;
 use crate::engine::{Learner, Learnt, View};
 use crate::graph::{Decisions, Kb};
 use crate::interpret::{Concept, ConceptId, Interpreted, Move, moves};
+use crate::limits::PAGE_BYTES;
 use crate::pb::{self, ChangeType};
 use crate::server::{Call, Replies};
-
-/// Well under the 4 MiB that gRPC clients accept by default.
-const PAGE_BYTES: usize = 512 * 1024;
 
 /// What a client knows. It holds no facts, so an idle watch keeps no old index alive.
 #[derive(Clone, Default)]
