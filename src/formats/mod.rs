@@ -82,9 +82,10 @@ fn dispatch(
     out: &mut Collector,
 ) -> Result<Format, Fault> {
     let input = Input::open(bytes, options.encoding)?;
-    let named = options.format.map_or_else(|| Format::from_name(name), |format| Ok(Some(format)));
-    let is_csv = name.to_ascii_lowercase().trim_end_matches(".gz").ends_with(".csv");
-    let format = named?.or_else(|| Format::from_text(&input.sample()).filter(|_| !is_csv));
+    let format = match options.format {
+        None => Format::of(name, &input.sample())?,
+        given => given,
+    };
     match format {
         None | Some(Format::Triples | Format::Tuples | Format::Table) => {
             delimited::read(input, format, options, out)

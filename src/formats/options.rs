@@ -54,28 +54,30 @@ impl fmt::Display for Format {
 }
 
 impl Format {
-    /// The format that a file's extension stands for, if it stands for just one.
-    pub(super) fn from_name(name: &str) -> Result<Option<Format>, Fault> {
+    /// The format that a file's extension stands for, or else that of its first statement.
+    /// `None` is delimited text.
+    pub(super) fn of(name: &str, sample: &str) -> Result<Option<Format>, Fault> {
         let name = name.to_ascii_lowercase();
         let extension = name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, end)| end);
+        let unread = |advice| Fault::whole(format!(".{extension} files are not read: {advice}"));
         Ok(match extension {
+            "csv" => None,
+            "json" => Some(Format::of_json(sample)),
+            "xml" => Some(Format::Rdfxml),
             "pl" | "pro" => Some(Format::Prolog),
             "dl" => Some(Format::Datalog),
-            "xlsx" | "xls" | "ods" | "parquet" => {
-                return Err(Fault::whole(format!(
-                    ".{extension} files are not read: save it as CSV"
-                )));
-            }
-            "zip" | "bz2" | "xz" | "zst" => {
-                let cause = format!(".{extension} files are not read: unpack it, or use gzip");
-                return Err(Fault::whole(cause));
-            }
-            other => Format::from_str(other, false).ok(),
+            "xlsx" | "xls" | "ods" | "parquet" => return Err(unread("save it as CSV")),
+            "zip" | "bz2" | "xz" | "zst" => return Err(unread("unpack it, or use gzip")),
+            other => Format::from_str(other, false).ok().or_else(|| Format::of_text(sample)),
         })
     }
 
-    /// The format that the first statement is written in. `None` is delimited text.
-    pub(super) fn from_text(sample: &str) -> Option<Format> {
+    fn of_json(sample: &str) -> Format {
+        let linked = sample.contains("\"@context\"") || sample.contains("\"@id\"");
+        if linked { Format::Jsonld } else { Format::Jsonl }
+    }
+
+    fn of_text(sample: &str) -> Option<Format> {
         let remark = |line: &str| line.is_empty() || line.starts_with(['#', ';', '%']);
         let line = sample.lines().map(str::trim).find(|line| !remark(line))?;
         let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
@@ -83,8 +85,7 @@ impl Format {
             !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         });
         if starts(&["{\"", "{ ", "[{"]) || line == "{" || line == "[" {
-            let linked = sample.contains("\"@context\"") || sample.contains("\"@id\"");
-            Some(if linked { Format::Jsonld } else { Format::Jsonl })
+            Some(Format::of_json(sample))
         } else if starts(&["<?xml", "<rdf:RDF", "<!DOCTYPE"]) {
             Some(Format::Rdfxml)
         } else if starts(&["@prefix", "@base", "PREFIX ", "BASE "])

@@ -155,6 +155,11 @@ fn json_keeps_the_text_of_numbers_and_refuses_blanks() {
 }
 
 #[test]
+fn malformed_json_is_not_taken_for_a_table() {
+    assert!(error("f.json", "// a, b\n{\"a\": 1, \"b\": 2}").contains("must be one object"));
+}
+
+#[test]
 fn exported_discoveries_are_counted_and_left_out() {
     let report = report("f.tsv", "a\tp\tb\na\tp\tfacetry:k1\nurn:facetry:k1\tp\tb\n");
     assert_eq!((report.facts, report.derived), (1, 2));
