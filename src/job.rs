@@ -25,13 +25,15 @@ pub struct Job<'a, M> {
     pub publish: Option<&'a (dyn Fn(M) + Sync)>,
     /// Takes the name of the current stage and the share of the round that is done.
     pub progress: &'a (dyn Fn(&str, f64) + Sync),
+    /// Where the tasks go, if not to this machine's threads.
+    pub cluster: Option<&'a dyn Cluster>,
 }
 
 impl<M> Job<'_, M> {
     /// A job that nobody watches or cancels.
     pub fn unattended(seed: u64) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
-        Job { seed, cancelled: &NEVER, publish: None, progress: &|_, _| {} }
+        Job { seed, cancelled: &NEVER, publish: None, progress: &|_, _| {}, cluster: None }
     }
 
     /// Fails once the round is called off. Learners call this several times a second.
@@ -49,12 +51,13 @@ impl<M> Job<'_, M> {
             seed: self.seed,
             cancelled: self.cancelled,
             publish: self.publish.and(Some(publish)),
+            cluster: self.cluster,
             progress,
         }
     }
 
     pub fn tasks(&self) -> Tasks<'_> {
-        Tasks { cluster: None }
+        Tasks { cluster: self.cluster }
     }
 
     /// Publishes an early result, which is built only if somebody is watching.

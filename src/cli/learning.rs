@@ -6,6 +6,23 @@ use crate::engine::{Learner, Settings};
 use crate::features;
 use crate::graph::SchemaSettings;
 
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Threads to learn on [default: one for each core]
+    #[arg(long, env = "FACETRY_THREADS", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    /// Sizes the threads that work for the whole process, and returns their number: 0 for one a core.
+    pub fn install(&self) -> usize {
+        let threads = self.threads.unwrap_or(0);
+        // This fails only if the pool is already there.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        threads
+    }
+}
+
 /// The options of `serve`, `discover` and `eval`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning")]
@@ -13,9 +30,8 @@ pub struct Learning {
     /// With the facts, this fixes the result of `discover` and `eval`
     #[arg(long, env = "FACETRY_SEED", default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// Threads to learn on [default: one for each core]
-    #[arg(long, env = "FACETRY_THREADS", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
     /// The learners to run [default: all that the command has a use for]
     #[arg(long, env = "FACETRY_LEARNERS", value_delimiter = ',', value_name = "LIST")]
     learners: Vec<Learner>,
@@ -25,15 +41,11 @@ pub struct Learning {
 }
 
 impl Learning {
-    /// Also sizes the threads that work for the whole process.
     pub fn settings(&self, default_learners: &[Learner]) -> Settings {
-        let threads = self.threads.unwrap_or(0);
-        // This fails only if the pool is already there.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
         let learners = if self.learners.is_empty() { default_learners } else { &self.learners };
         Settings {
             seed: self.seed,
-            threads,
+            threads: self.threads.install(),
             learners: learners.iter().copied().collect(),
             schema: SchemaSettings { label_predicates: self.label_predicate.clone() },
             ..Settings::default()

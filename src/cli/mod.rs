@@ -2,6 +2,7 @@
 
 mod backup;
 pub mod client;
+mod cluster;
 mod completion;
 mod config;
 mod discover;
@@ -74,6 +75,8 @@ enum Verb {
     Export(export::Verb),
     #[command(flatten)]
     Backup(backup::Verb),
+    #[command(flatten)]
+    Cluster(cluster::Verb),
     /// Print the script that completes facetry's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -124,6 +127,7 @@ fn run() -> Result<()> {
         Verb::Models(verb) => verb.run(&cx),
         Verb::Export(verb) => verb.run(&cx),
         Verb::Backup(verb) => verb.run(&cx),
+        Verb::Cluster(verb) => verb.run(&cx),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "facetry", &mut script);

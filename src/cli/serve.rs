@@ -38,6 +38,9 @@ pub struct Args {
     /// Refuse new facts while the daemon uses more megabytes than this [default: 75% of the machine's]
     #[arg(long, env = "FACETRY_MAX_MEMORY", value_name = "MB")]
     max_memory: Option<u64>,
+    /// Leave the tasks of searches from cold to workers, which a driver must hand them to
+    #[arg(long, env = "FACETRY_CLUSTER")]
+    cluster: bool,
     /// The least level to log on standard error: error, warn, info or debug
     #[arg(long, env = "FACETRY_LOG", default_value = "info", value_name = "LEVEL")]
     log: LevelFilter,
@@ -136,8 +139,12 @@ impl Args {
             .max_memory
             .map(|megabytes| megabytes.saturating_mul(1_000_000))
             .or_else(default_memory);
-        let settings =
-            Settings { early_results: true, max_memory, ..self.learning.settings(&Learner::ALL)? };
+        let settings = Settings {
+            early_results: true,
+            cluster: self.cluster,
+            max_memory,
+            ..self.learning.settings(&Learner::ALL)?
+        };
         let facts =
             (!self.files.is_empty()).then(|| self.input.read_set(&self.files)).transpose()?;
         let mut engine = Engine::open(&self.data, settings)?;

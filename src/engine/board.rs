@@ -113,9 +113,11 @@ impl Board {
         found
     }
 
-    /// Sleeps, but no longer than until the engine stops.
-    pub fn pause(&self, time: Duration) {
-        drop(self.changed.wait_timeout_while(self.lock(), time, |schedule| !schedule.stopping));
+    /// Sleeps, but no longer than until the engine stops or the view says `enough`.
+    pub fn pause(&self, time: Duration, enough: impl Fn(&View) -> bool) {
+        drop(self.changed.wait_timeout_while(self.lock(), time, |schedule| {
+            !schedule.stopping && !enough(&self.view())
+        }));
     }
 
     pub fn stop(&self) {

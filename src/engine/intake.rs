@@ -28,7 +28,7 @@ pub fn run(board: &Board) {
         while since.elapsed() < patience
             && seen.replace(board.view().revision()) != Some(board.view().revision())
         {
-            board.pause(QUIET.max(patience / 100));
+            board.pause(QUIET.max(patience / 100), |_| false);
         }
         let start = Instant::now();
         hand_over(board);

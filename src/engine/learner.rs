@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::board::{Board, Round, Running};
+use super::cluster::Coordinator;
 use super::pool::Pool;
 use super::stages::Stage;
 use super::{Learner, Learnt, Settings};
@@ -15,6 +16,8 @@ use crate::job::{Cancelled, Job};
 
 /// A result that is already out of date is saved no more often than this.
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+/// A round is worth a cluster once this share of the facts has changed since the last.
+const CLUSTER_SHARE: f64 = 0.2;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(300);
 
@@ -46,6 +49,7 @@ pub fn run<M: Stage>(board: &Board) {
                 (state.revision, state.failure) = (Some(revision), None);
             } else if failure.is_some() {
                 (state.failure, state.restarts) = (failure.clone(), state.restarts + 1);
+                state.failed_revision = revision;
                 schedule.waiting.entry(learner).or_insert_with(|| round.clone());
             }
             if let Some(next) =
@@ -56,7 +60,9 @@ pub fn run<M: Stage>(board: &Board) {
         });
         if let Some(cause) = failure {
             tracing::error!(%learner, revision, ?cause, retry_seconds = retry.as_secs(), "a learner failed");
-            board.pause(retry);
+            // Other facts may not meet the same fault, so they cut the longer waits short.
+            board.pause(FIRST_RETRY, |_| false);
+            board.pause(retry - FIRST_RETRY, |view| view.revision() != revision);
             retry = LONGEST_RETRY.min(retry * 2);
         } else if finished {
             tracing::debug!(%learner, revision, cpu_seconds, "a learner finished a round");
@@ -81,29 +87,38 @@ fn learn<M: Stage>(
     round: &Round,
     cancelled: &AtomicBool,
 ) -> Result<(), Cancelled> {
-    let (learner, settings) = (M::LEARNER, &board.settings);
-    let (revision, inputs) =
-        (round.kb.graph.revision(), Some(fingerprint(learner, &round.kb, settings)));
+    let (learner, settings, graph) = (M::LEARNER, &board.settings, &round.kb.graph);
+    let (revision, churn, inputs) =
+        (graph.revision(), graph.churn(), Some(fingerprint(learner, &round.kb, settings)));
     let previous = board.published::<M>();
-    if previous.as_ref().is_none_or(|previous| previous.inputs != inputs) {
-        #[cfg(debug_assertions)]
-        fail_on_request(&round.kb, learner);
-        let publish = |result| board.publish(Arc::new(Learnt { revision, inputs: None, result }));
-        let progress = |stage: &str, share| report(board, learner, pool, stage, share);
-        let job = Job {
-            seed: settings.seed,
-            cancelled,
-            publish: settings.early_results.then_some(&publish),
-            progress: &progress,
-        };
-        progress("starting", 0.0);
-        let result =
-            M::learn(round, settings, previous.as_deref().map(|learnt| &learnt.result), &job)?;
-        job.check()?;
-        if !previous.is_some_and(|previous| previous.inputs.is_some() && result.repeats(&previous))
-        {
-            board.publish(Arc::new(Learnt { revision, inputs, result }));
-        }
+    let finished = previous.as_deref().filter(|previous| previous.inputs.is_some());
+    if finished.is_some_and(|previous| previous.inputs == inputs) {
+        return Ok(());
+    }
+    #[cfg(debug_assertions)]
+    fail_on_request(&round.kb, learner);
+
+    let is_small = finished.is_some_and(|previous| {
+        ((churn - previous.churn) as f64) < CLUSTER_SHARE * graph.len() as f64
+    });
+    let coordinator = (settings.cluster && !is_small)
+        .then(|| Coordinator::new(board, round, previous.clone(), cancelled));
+    let publish =
+        |result| board.publish(Arc::new(Learnt { revision, churn, inputs: None, result }));
+    let progress = |stage: &str, share| report(board, learner, pool, stage, share);
+    let job = Job {
+        seed: settings.seed,
+        cancelled,
+        publish: settings.early_results.then_some(&publish),
+        progress: &progress,
+        cluster: coordinator.as_ref().map(|coordinator| coordinator as _),
+    };
+    progress("starting", 0.0);
+    let round = coordinator.as_ref().map_or(round, Coordinator::round);
+    let result = M::learn(round, settings, previous.as_deref().map(|learnt| &learnt.result), &job)?;
+    job.check()?;
+    if !finished.is_some_and(|previous| result.repeats(previous)) {
+        board.publish(Arc::new(Learnt { revision, churn, inputs, result }));
     }
     Ok(())
 }

@@ -9,11 +9,13 @@
 //! takes up the newest one waiting, so a slow stage skips revisions and holds nobody back.
 
 mod board;
+mod cluster;
 mod intake;
 mod learner;
 pub mod memory;
 mod pool;
 mod settings;
+mod snapshot;
 mod stages;
 mod view;
 mod writer;
@@ -24,7 +26,9 @@ use std::thread::{self, JoinHandle};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
+pub use cluster::{Posted, Refusal};
 pub use settings::{Learner, Settings};
+pub use snapshot::{BadTask, TaskId, work};
 pub use view::{LearnerState, Learnt, Point, Results, View};
 
 use crate::completion::Completer;

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::SchemaSettings;
 use crate::{features, models};
 
 /// The learners, in the order in which each builds on the ones before.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 pub enum Learner {
     Features,
     Models,
@@ -30,7 +32,7 @@ impl fmt::Display for Learner {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Settings {
     pub seed: u64,
     /// Threads for each learner; 0 for one a core.
@@ -38,6 +40,8 @@ pub struct Settings {
     pub learners: BTreeSet<Learner>,
     /// Whether learners publish results before they have settled.
     pub early_results: bool,
+    /// Whether searches from cold wait for a cluster to run their tasks.
+    pub cluster: bool,
     /// New facts are refused while the process uses more bytes than this.
     pub max_memory: Option<u64>,
     pub schema: SchemaSettings,
@@ -52,6 +56,7 @@ impl Default for Settings {
             threads: 0,
             learners: Learner::ALL.into(),
             early_results: false,
+            cluster: false,
             max_memory: None,
             schema: SchemaSettings::default(),
             features: features::Settings::default(),

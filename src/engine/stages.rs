@@ -126,4 +126,8 @@ impl Stage for Completer {
     fn place(results: &mut Results) -> &mut Option<Arc<Learnt<Self>>> {
         &mut results.completion
     }
+
+    fn repeats(&self, previous: &Self) -> bool {
+        self == previous
+    }
 }

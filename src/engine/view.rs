@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Learner};
+use super::{Error, Learner, Posted};
 use crate::completion::Completer;
 use crate::graph::Kb;
 use crate::interpret::Interpreted;
@@ -17,6 +17,7 @@ use crate::models::Models;
 pub struct Learnt<M> {
     /// The revision that it was learnt from.
     pub revision: u64,
+    pub(super) churn: u64,
     /// A hash of all that the round read; `None` for an early result.
     pub(super) inputs: Option<[u8; 32]>,
     pub result: M,
@@ -31,7 +32,7 @@ impl<M> Deref for Learnt<M> {
 }
 
 /// `None` where a learner is switched off, or has nothing to show yet.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Results {
     pub features: Option<Arc<Learnt<Interpreted>>>,
     pub models: Option<Arc<Learnt<Models>>>,
@@ -47,7 +48,7 @@ pub struct Point {
     pub length: f64,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct LearnerState {
     /// The last revision that it finished with. If that is the latest, its result is saved.
     pub revision: Option<u64>,
@@ -59,8 +60,12 @@ pub struct LearnerState {
     pub cpu_seconds: f64,
     /// Why the last round failed, until one succeeds.
     pub failure: Option<String>,
+    /// The revision of that round.
+    pub failed_revision: u64,
     /// Rounds that have panicked.
     pub restarts: u64,
+    /// The tasks that it waits for a cluster to run.
+    pub posted: Option<Arc<Posted>>,
     /// The latest code lengths, oldest first.
     pub history: imbl::Vector<Point>,
 }
@@ -92,7 +97,13 @@ impl View {
     /// `None` while there is learning to wait for.
     pub fn outcome(&self) -> Option<Result<(), Error>> {
         let failure = |(&learner, state): (_, &LearnerState)| {
-            Some(Error::Learner { learner, cause: state.failure.clone()? })
+            Some(Error::Learner {
+                learner,
+                cause: state
+                    .failure
+                    .clone()
+                    .filter(|_| state.failed_revision == self.revision())?,
+            })
         };
         let settled = self.schema_revision == Some(self.revision())
             && Learner::ALL.iter().all(|&l| self.is_settled(l));

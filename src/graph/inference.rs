@@ -42,12 +42,21 @@ impl Profile {
     }
 }
 
+/// The different terms among `count` occurrences, in order.
+fn distinct(occurrences: impl Iterator<Item = TermId>, count: usize, terms: usize) -> Vec<TermId> {
+    if count * 32 < terms {
+        return occurrences.sorted_unstable().dedup().collect();
+    }
+    let mut seen = vec![false; terms];
+    occurrences.for_each(|term| seen[term.index()] = true);
+    seen.into_iter().positions(|seen| seen).map(|id| TermId(id as u32)).collect()
+}
+
 fn profiles(graph: &Graph, relation: RelationId) -> Vec<Profile> {
     let (facts, arity) = (graph.count(relation), graph.relation(relation).arity);
     let column = |position: usize| {
-        let mut terms: Vec<_> = graph.rows(relation).map(|args| args[position]).collect();
-        terms.sort_unstable();
-        terms.dedup();
+        let terms =
+            distinct(graph.rows(relation).map(|args| args[position]), facts, graph.term_count());
         let sample = terms.iter().copied().step_by(terms.len().div_ceil(SAMPLE).max(1)).collect();
         Profile { facts, distinct: terms.len(), single_valued: false, sample }
     };

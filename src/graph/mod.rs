@@ -17,6 +17,7 @@ mod quantity;
 mod run;
 mod schema;
 mod snapshot;
+mod spans;
 #[cfg(test)]
 mod tests;
 

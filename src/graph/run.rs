@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 use rustc_hash::FxHashMap;
 
 use super::fact::sorted_tuples;
+use super::spans::Spans;
 use super::{Catalog, RelationId, Rows, SlotId, TermId};
 
 /// The arguments of one fact. Dereferences to a slice.
@@ -59,7 +60,7 @@ pub(super) struct Run {
     tables: FxHashMap<RelationId, Range<usize>>,
     /// Grouped by term, and sorted by slot and then by tuple.
     entries: Vec<Entry>,
-    spans: FxHashMap<TermId, (u32, u32)>,
+    spans: Spans,
     pub len: usize,
 }
 
@@ -76,14 +77,7 @@ impl Run {
         }
 
         // A counting sort by term. Slots are visited in order, so no comparison is needed.
-        let mut spans = FxHashMap::<TermId, (u32, u32)>::default();
-        for &term in &cells {
-            spans.entry(term).or_default().1 += 1;
-        }
-        let mut next = 0;
-        for span in spans.values_mut() {
-            (*span, next) = ((next, next), next + span.1);
-        }
+        let mut spans = Spans::reserve(&cells, catalog.term_count());
         let mut entries = vec![Entry::default(); cells.len()];
         for (id, range) in &tables {
             let relation = catalog.relation(*id);
@@ -94,11 +88,8 @@ impl Run {
                         (2, _) => (SECOND_OF_PAIR, cells[start].0),
                         _ => (IN_TUPLE + relation.arity as u32, start as u32),
                     };
-                    let end =
-                        &mut spans.get_mut(&cells[start + position]).expect("counted above").1;
-                    entries[*end as usize] =
+                    entries[spans.place(cells[start + position])] =
                         Entry { tagged_slot: slot.0 << TAG_BITS | tag, payload };
-                    *end += 1;
                 }
             }
         }
@@ -120,9 +111,7 @@ impl Run {
 
     #[inline]
     pub fn entries(&self, term: TermId) -> &[Entry] {
-        self.spans
-            .get(&term)
-            .map_or(&[], |&(start, end)| &self.entries[start as usize..end as usize])
+        &self.entries[self.spans.get(term)]
     }
 
     pub fn entries_in(&self, term: TermId, slot: SlotId) -> &[Entry] {

@@ -4,6 +4,7 @@
 
 mod access;
 mod call;
+mod cluster;
 pub mod completion;
 mod errors;
 pub mod facts;

@@ -15,7 +15,9 @@ use serde::Serialize;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::service::Service;
-use super::{Replies, completion, errors, facts, features, models, status, upload, writes};
+use super::{
+    Replies, cluster, completion, errors, facts, features, models, status, upload, writes,
+};
 use crate::pb::facetry_server::Facetry;
 use crate::pb::*;
 
@@ -98,8 +100,10 @@ routes! {
         compare_models "CompareModels" (CompareModelsRequest) -> CompareModelsResponse = models::compare;
         suggest_experiments "SuggestExperiments" (SuggestExperimentsRequest) -> SuggestExperimentsResponse = models::experiments;
         answer "Answer" (AnswerRequest) -> AnswerResponse = models::answer;
+        submit_task "SubmitTask" (SubmitTaskRequest) -> SubmitTaskResponse = cluster::submit_task;
     }
     streams {
+        list_tasks "ListTasks" (ListTasksRequest) -> ListTasksStream<ListTasksResponse> = cluster::list_tasks;
         list_facts "ListFacts" (ListFactsRequest) -> ListFactsStream<ListFactsResponse> = facts::list;
         backup "Backup" (BackupRequest) -> BackupStream<BackupResponse> = facts::backup;
         watch "Watch" (WatchRequest) -> WatchStream<WatchResponse> = features::watch;

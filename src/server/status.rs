@@ -52,7 +52,10 @@ pub fn learners(view: &View) -> Vec<pb::LearnerStatus> {
         revision: state.revision.unwrap_or(0),
         settled: view.is_settled(learner),
         cpu_seconds: state.cpu_seconds,
-        stage: state.stage.clone(),
+        stage: match &state.posted {
+            Some(posted) => format!("waiting for {} tasks of the cluster", posted.tasks().len()),
+            None => state.stage.clone(),
+        },
         progress: state.progress,
         failure: state.failure.clone().unwrap_or_default(),
         restarts: state.restarts,
