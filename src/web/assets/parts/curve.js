@@ -17,12 +17,11 @@ export function curve(history, unit, baseline = 0) {
   const lengths = history.map(({ length }) => length);
   const [first, last] = [history[0], history[history.length - 1]];
   const [low, high] = [Math.min(...lengths, baseline || Infinity), Math.max(...lengths, baseline)];
-  const x = (/** @type {number} */ index) =>
-    history.length > 1 ? (100 * index) / (history.length - 1) : 100;
+  const x = (/** @type {number} */ index) => (100 * (index + 1)) / history.length;
   const y = (/** @type {number} */ length) =>
     high > low ? 6 + (80 * (high - length)) / (high - low) : 50;
   const points = [
-    `0,${y(first.length)}`,
+    `0,${y(baseline || first.length)}`,
     ...lengths.map((length, index) => `${x(index)},${y(length)}`),
   ].join(" ");
 
@@ -71,9 +70,9 @@ export function curve(history, unit, baseline = 0) {
     plot,
     h(
       "small.spread",
-      h("span", duration(first.seconds)),
+      h("span", baseline ? "nothing learnt" : duration(first.seconds)),
       h("span", counted(history.length, "result"), renewed),
-      h("span", duration(last.seconds)),
+      h("span", `after ${duration(last.seconds)}`),
     ),
   );
 }

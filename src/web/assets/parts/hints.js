@@ -1,12 +1,14 @@
 // What a kind, a value or a class means: its hints, how well they fit, and its members.
 
 import { h } from "../core/dom.js";
-import { fold } from "../core/live.js";
-import { count, counted, percent } from "../core/text.js";
+import { fold, more } from "../core/live.js";
+import { count, counted, percent, sum } from "../core/text.js";
 import { remark } from "./layout.js";
 import { nameOf } from "./naming.js";
-import { colour, mark } from "./partition.js";
+import { colour, mark, sizeBar } from "./partition.js";
 import { chips, idTag, listed } from "./terms.js";
+
+const TYPICAL = 6;
 
 /**
  * The best hint, with the others folded away.
@@ -77,7 +79,7 @@ function hint({ text, hits, size, covered, phi, precision, recall, missed, outsi
  * @param {pb.Entity[]} examples
  */
 function exceptions(name, text, number, examples) {
-  const shown = examples.slice(0, 4);
+  const shown = examples.slice(0, 3);
   return (
     number > 0 &&
     h(
@@ -89,13 +91,31 @@ function exceptions(name, text, number, examples) {
 }
 
 /**
- * The card of a value or a class.
- * @param {pb.FeatureValue | pb.ModelClass} part
- * @param {{ index: number, of: number, target?: string }} place
- *   `of` is the size of the kind, and `target` the id that the address names.
- * @param {...Child} more
+ * The values of a feature or the classes of a model, in detail.
+ * @template {pb.FeatureValue | pb.ModelClass} P
+ * @param {P[]} parts
+ * @param {string} target The id that the address names, which may be that of a part.
+ * @param {(part: P) => Child} [extra]
  */
-export function partCard(part, { index, of, target }, ...more) {
+export function partCards(parts, target, extra) {
+  const of = sum(parts.map(({ size }) => size));
+  const first = Math.max(parts.length > 9 ? 6 : 9, parts.findIndex(({ id }) => id === target) + 1);
+  const card = (/** @type {P} */ part, /** @type {number} */ index) =>
+    partCard(part, { index, of, target }, extra?.(part));
+  return h(
+    "section.section",
+    h("h2.unseen", "How it sorts them"),
+    sizeBar(parts),
+    more("parts", parts, first, (shown) => h("div.cards.fitted", shown.map(card))),
+  );
+}
+
+/**
+ * @param {pb.FeatureValue | pb.ModelClass} part
+ * @param {{ index: number, of: number, target: string }} place
+ * @param {Child} extra
+ */
+function partCard(part, { index, of, target }, extra) {
   return h(
     "article.card.part",
     colour(index),
@@ -106,8 +126,9 @@ export function partCard(part, { index, of, target }, ...more) {
       h("p.muted", idTag(part.id), `${counted(part.size, "member")} · ${percent(part.size / of)}`),
     ),
     "remark" in part && remark(part.remark),
-    hintsOf(part.id, part.hints),
-    more,
-    part.typical.length > 0 && h("div", h("h4", "Typical members"), chips(part.typical)),
+    part.typical.length > 0 &&
+      h("div", h("h4", "Typical members"), chips(part.typical.slice(0, TYPICAL))),
+    extra,
+    h("div.meaning", hintsOf(part.id, part.hints)),
   );
 }

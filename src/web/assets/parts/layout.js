@@ -20,7 +20,7 @@ export function heading(title, { trail = [], about = [], tools } = {}) {
       typeof title === "string" ? h("h1", title) : title,
       tools && h("div.row", tools),
     ),
-    about.length > 0 && h("p.muted", joined(about, " · ")),
+    about.some(Boolean) && h("p.muted", joined(about, " · ")),
   );
 }
 

@@ -12,7 +12,6 @@ import { attempt } from "./notices.js";
  */
 export function nameOf(tag, { id, name, named }) {
   const rename = button(named ? "Rename" : "Name", edit, {
-    class: "quiet",
     "aria-label": `${named ? "Rename" : "Name"} ${id}`,
   });
   const shown = [h(tag, name || id), !isReport && rename];

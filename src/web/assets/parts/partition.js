@@ -51,8 +51,9 @@ export function sizeBar(parts) {
  * The bar, and under it each part's name, size and a few members.
  * @param {string} id
  * @param {Part[]} parts
+ * @param {number} [room] For this many of them.
  */
-export function partition(id, parts) {
+export function partition(id, parts, room = 6) {
   const line = (/** @type {Part} */ part, /** @type {number} */ index) =>
     h(
       "li",
@@ -70,8 +71,5 @@ export function partition(id, parts) {
       ),
       h("span.number", count(part.size)),
     );
-  return [
-    sizeBar(parts),
-    more(id, parts, parts.length > 6 ? 5 : 6, (shown) => h("ul.legend", shown.map(line))),
-  ];
+  return [sizeBar(parts), more(id, parts, room, (shown) => h("ul.legend", shown.map(line)))];
 }

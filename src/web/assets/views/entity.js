@@ -17,11 +17,15 @@ const DOUBTS = 5;
 export function entityView({ query }) {
   const term = query.get("term") ?? "";
   if (!term) return heading("Search above for an entity");
-  const doubts = (/** @type {"ListMissing" | "ListSuspect"} */ rpc, /** @type {string} */ title) =>
+  const doubts = (
+    /** @type {"ListMissing" | "ListSuspect"} */ rpc,
+    /** @type {string} */ title,
+    /** @type {string} */ about,
+  ) =>
     available(rpc, { term }) &&
     section(
       title,
-      "",
+      about,
       live(
         () => ask(rpc, { term, top: DOUBTS }),
         (list) => factList(list, rpc === "ListSuspect"),
@@ -40,8 +44,12 @@ export function entityView({ query }) {
         ),
         live(() => ask("Describe", { term }), profile),
       ),
-      doubts("ListMissing", "Likely missing"),
-      doubts("ListSuspect", "Suspect"),
+      doubts("ListMissing", "Likely missing", "The likeliest facts about it that are not stored."),
+      doubts(
+        "ListSuspect",
+        "Most suspect",
+        "Its stored facts that the rest of the KB speaks for least, each with the chance that it is true.",
+      ),
     ],
   );
 }

@@ -6,10 +6,10 @@ import { available } from "../core/report.js";
 import { address, addressOf } from "../core/routes.js";
 import { count, counted } from "../core/text.js";
 import { featureTable } from "../parts/heatmap.js";
-import { partCard } from "../parts/hints.js";
+import { partCards } from "../parts/hints.js";
 import { heading, meter, remark, section, tabs } from "../parts/layout.js";
 import { nameOf, pinButton, pinnedTag } from "../parts/naming.js";
-import { marked, sizeBar } from "../parts/partition.js";
+import { marked } from "../parts/partition.js";
 import { idTag } from "../parts/terms.js";
 
 /**
@@ -33,15 +33,7 @@ export function featurePage(kind, feature, tables, target) {
   return [
     heading(nameOf("h1", feature), { trail: trailTo(kind), about, tools: pinButton(feature) }),
     remark(feature.remark),
-    h(
-      "section.section",
-      h("h2.unseen", "Values"),
-      sizeBar(values),
-      h(
-        "div.cards.fitted",
-        values.map((value, index) => partCard(value, { index, of: kind.size, target })),
-      ),
-    ),
+    partCards(values, target),
     tables.length > 0 &&
       section(
         "Tables",

@@ -62,20 +62,25 @@ function preview(kind) {
   return h(
     "section.section",
     h("header", h("h2", linkTo(kind)), kindLine(kind)),
-    more(kind.id, kind.features, PREVIEWED, (shown) =>
-      h(
-        "div.cards",
-        shown.map((feature) => featureCard(feature)),
-      ),
-    ),
+    more(kind.id, kind.features, PREVIEWED, (shown) => featureCards(shown)),
+  );
+}
+
+/** @param {pb.Feature[]} features */
+function featureCards(features) {
+  const room = features.length === 1 ? 12 : 6;
+  return h(
+    "div.cards.fitted",
+    features.map((feature) => featureCard(feature, room)),
   );
 }
 
 /**
  * @param {pb.Feature} feature
+ * @param {number} room For this many values.
  * @param {pb.Kind} [kind] Where the card does not stand under its kind.
  */
-export function featureCard(feature, kind) {
+export function featureCard(feature, room, kind) {
   const about = [
     `saves ${count(feature.bitsSaved)} bits`,
     feature.restates && `restates ${feature.restates}`,
@@ -88,7 +93,7 @@ export function featureCard(feature, kind) {
       h("h3", linkTo(feature)),
       h("p.muted", idTag(feature.id), pinnedTag(feature), joined(about, " · ")),
     ),
-    partition(feature.id, feature.values),
+    partition(feature.id, feature.values, room),
   );
 }
 
@@ -115,10 +120,7 @@ export function kindPage(kind) {
       kind.features.length
         ? "Each member has one value of each feature."
         : "No way of sorting its members makes the message shorter.",
-      h(
-        "div.cards",
-        kind.features.map((feature) => featureCard(feature)),
-      ),
+      featureCards(kind.features),
     ),
   ];
 }

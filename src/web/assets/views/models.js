@@ -6,7 +6,7 @@ import { available } from "../core/report.js";
 import { addressOf } from "../core/routes.js";
 import { count, counted } from "../core/text.js";
 import { listModels, rivalsOf, standing, trailTo } from "../parts/archive.js";
-import { partCard } from "../parts/hints.js";
+import { partCards } from "../parts/hints.js";
 import { heading, nothing, section, table } from "../parts/layout.js";
 import { nameOf } from "../parts/naming.js";
 import { sizeBar } from "../parts/partition.js";
@@ -105,29 +105,16 @@ function modelPage(model, archive, target) {
     `${count(model.nits)} nits, ${standing(model)}`,
     model.objects < model.size && `learnt from a sample of ${count(model.objects)}`,
   ];
-  const card = (/** @type {pb.ModelClass} */ each, /** @type {number} */ index) => {
-    const rows = each.statements.map(({ attribute, inClass, inKind }) => [
-      attribute,
-      inClass,
-      inKind,
-    ]);
-    return partCard(
-      each,
-      { index, of: model.size, target },
-      rows.length > 0 &&
-        table(`Attributes of ${each.id}`, ["Attribute", "#Here", "#In the kind"], rows),
+  const statements = (/** @type {pb.ModelClass} */ { id, statements }) => {
+    const rows = statements.map(({ attribute, inClass, inKind }) => [attribute, inClass, inKind]);
+    return (
+      rows.length > 0 && table(`Attributes of ${id}`, ["Attribute", "#Here", "#In the kind"], rows)
     );
   };
-  const first = Math.max(12, classes.findIndex(({ id }) => id === target) + 1);
   return [
     heading(nameOf("h1", model), { trail: trailTo(model), about }),
     model.space.length > 0 && h("p.muted", "Model space: ", joined(model.space, "; ")),
-    h(
-      "section.section",
-      h("h2.unseen", "Classes"),
-      sizeBar(classes),
-      more("classes", classes, first, (shown) => h("div.cards.fitted", shown.map(card))),
-    ),
+    partCards(classes, target, statements),
     archive.length > 1 && section("Compare it with another model", "", rivalsOf(model, archive)),
   ];
 }

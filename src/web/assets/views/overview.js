@@ -62,7 +62,7 @@ function draw(status, found) {
     status.sources.length > 1 &&
     `${counted(status.sources.length, "source")}: ${sources.join(", ")}`;
   return [
-    heading("Overview", { about: [`facetry ${status.version}`, from] }),
+    heading("Overview", { about: [from], tools: h("small", `facetry ${status.version}`) }),
     h(
       "dl.card.stats",
       stat(count(status.facts), "Facts"),
@@ -88,8 +88,8 @@ function draw(status, found) {
         "Strongest features",
         "Those that shorten the description of the facts the most.",
         h(
-          "div.cards",
-          strongest.map(({ kind, feature }) => featureCard(feature, kind)),
+          "div.cards.fitted",
+          strongest.map(({ kind, feature }) => featureCard(feature, 5, kind)),
         ),
         h("a", { href: address("features") }, "All kinds and features →"),
       ),
