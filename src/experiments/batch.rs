@@ -31,8 +31,10 @@ pub struct Lead<D> {
 pub enum Topic {
     Entity(TermId),
     Attribute(usize),
-    /// A hash of something that a type of experiment treats as one.
-    Group(u64),
+    /// Of the best model.
+    Class(usize),
+    /// Objects that the models cannot tell apart, by the index of the first.
+    Equals(usize),
 }
 
 /// One type of experiment.

@@ -1,11 +1,13 @@
 //! By example (the paper's section 5.1): get more things like one on which the models disagree.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::batch::{Design, Lead, Topic};
 use super::{Expectation, Experiment, Subject, most_separated, pairs};
 use crate::graph::Kb;
-use crate::models::{Archive, Comparison, digest, percent};
+use crate::models::{Archive, Comparison, percent};
 
 /// Past this mean disagreement a thing is simply in dispute. More says only that some models are
 /// much coarser than others.
@@ -13,6 +15,9 @@ const IN_DISPUTE: f64 = 0.4;
 /// The things like one thing number between those of its cell that are as surprising as it (0) and
 /// the whole cell (1), on a logarithmic scale. At 0, every cell's outlier would come first.
 const COMPANY: f64 = 0.25;
+
+/// The share of an example's gain that is left after another from its class in the best model.
+const SAME_CLASS: f64 = 0.99;
 
 pub struct Example {
     /// The index of the object.
@@ -49,7 +54,6 @@ impl Design for Example {
             }
             let disagreement =
                 disagreements.iter().flatten().sum::<f64>() / tables.len().max(1) as f64;
-            let group = digest(&classes.iter().map(|&class| class as f64).collect_vec());
             let mut rarer = 0;
             for equals in cell.chunk_by(|a, b| a.1 == b.1) {
                 // Things that every model lumps in with others stand out only by being surprising.
@@ -59,11 +63,18 @@ impl Design for Example {
                 leads.extend(equals.iter().map(|&(_, _, object)| Lead {
                     subject: Subject::Example(archive.objects[object]),
                     gain: disagreement.min(IN_DISPUTE) / alike,
-                    topics: vec![(Topic::Group(group), left)],
+                    topics: vec![
+                        (Topic::Equals(equals[0].2), left),
+                        (Topic::Class(classes[0]), SAME_CLASS),
+                    ],
                     design: Example { object, disagreements: disagreements.clone() },
                 }));
             }
         }
+        // Among equal gains, a reader is best served by the things that the KB knows most about.
+        leads.sort_by_cached_key(|lead| {
+            Reverse(kb.graph.degree(archive.objects[lead.design.object]))
+        });
         leads
     }
 

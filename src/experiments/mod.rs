@@ -6,6 +6,8 @@ mod example;
 mod prescription;
 mod question;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::batch::{Design, Lead, Topic};
 use super::{Expectation, Experiment, Subject, entropy, most_separated};
 use crate::graph::{Bins, Kb, TermId};
-use crate::models::{Archive, Attribute, Model, Values, digest, percent};
+use crate::models::{Archive, Attribute, Mark, Model, Values, digest, percent};
 
 /// The answer to a question for a quantity is told apart by this many quantiles.
 const BINS: usize = 6;
@@ -210,6 +210,22 @@ impl Design for Question {
                 }
                 _ => (format!("gives that {}", percent(chances[1])), chances[1]),
             };
+            let telling = |&other: &usize| {
+                let shown = matches!(archive.attributes[other].values, Values::States { .. })
+                    || row[other] == 1.0;
+                let shown = shown
+                    && other != column
+                    && archive.attributes[other].states().is_some()
+                    && !row[other].is_nan();
+                shown.then(|| {
+                    archive.attributes[other].condition(kb, Mark::State(row[other] as usize))
+                })
+            };
+            let expected =
+                match model.joined_with(column).iter().filter_map(telling).join("] and [") {
+                    nothing if nothing.is_empty() => expected,
+                    values => format!("{expected}, going by [{values}]"),
+                };
             let class = placement.likeliest();
             Expectation::new(kb, model, class, probability, |class_name| {
                 match placement.memberships[class] {

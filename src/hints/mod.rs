@@ -95,15 +95,6 @@ pub fn describe<M>(
     Ok(hints)
 }
 
-/// The former spelling of [`name_siblings`].
-pub fn names<'a>(
-    kb: &Kb,
-    siblings: impl IntoIterator<Item = (&'a [Hint], Option<&'a str>)>,
-    _: GroupName,
-) -> Vec<Option<String>> {
-    name_siblings(kb, siblings)
-}
-
 /// The predicate that some sets only restate, if there is one: it alone tells each set's members.
 pub fn restated<'a>(kb: &Kb, sets: impl IntoIterator<Item = &'a [Hint]>) -> Option<RelationId> {
     let sole_relation = |hint: &Hint| {

@@ -35,7 +35,7 @@ pub struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    fn may_go_on(&self) -> Result<bool, Cancelled> {
+    pub fn may_go_on(&self) -> Result<bool, Cancelled> {
         (self.check)().map(|()| self.mover.work < self.budget)
     }
 
@@ -56,7 +56,7 @@ impl Chain<'_> {
     }
 
     /// Tries to split each class once, and keeps the splits that pay.
-    fn split_all(&mut self, mut mixture: Mixture) -> Result<Mixture, Cancelled> {
+    pub fn split_all(&mut self, mut mixture: Mixture) -> Result<Mixture, Cancelled> {
         // The halves go to the end of the list, so the classes still to try keep their places.
         for index in (0..mixture.classes.len()).rev() {
             (self.check)()?;
@@ -78,7 +78,7 @@ impl Chain<'_> {
             mixture = self.mover.merge_all(mixture);
             // The space is changed at the end only: sooner, joins would take the place of classes.
             let stuck = mixture.classes.len() <= classes || !self.may_go_on()?;
-            if stuck || classes == 1 && mixture.data.space.has_joins() {
+            if stuck {
                 mixture = self.mover.respace(&mixture);
                 mixture = self.mover.settle(mixture, FULLY);
                 mixture = self.mover.merge_all(mixture);
@@ -127,9 +127,6 @@ impl Chain<'_> {
                 self.mover.respace(&settled)
             }
         };
-        // Any join is open to one class, but not to several.
-        let outgrown = count == 1 && moved.data.space.has_joins();
-        let moved = if outgrown { self.mover.respace(&moved) } else { moved };
         Some(self.mover.settle(moved, BRIEFLY))
     }
 

@@ -12,7 +12,7 @@ const BIN_COUNTS: [usize; 3] = [4, 8, 16];
 /// No quantity is taken to be recorded more finely than this share of its range.
 const FINEST: f64 = 1e-12;
 /// The spread expected of a class until the data show another.
-pub const USUAL_SPREAD: f64 = 0.25;
+const USUAL_SPREAD: f64 = 0.25;
 
 /// What a column of a table holds.
 #[derive(Debug, Clone)]
@@ -96,13 +96,13 @@ impl Column {
         let gaps = distinct.windows(2).map(|pair| pair[1] - pair[0]);
         let quantum = gaps.fold(f64::MAX, f64::min).max(FINEST * (high - low));
 
-        let logs = if low > 0.0 { &[false, true][..] } else { &[false] };
-        let scales = logs.iter().map(|&log| Scale::fit(&values, quantum, log));
+        let plain = Scale::fit(&values, quantum, false);
         let fineness =
             |scale: &Scale| values.iter().map(|&v| -scale.standard(v).1.ln()).sum::<f64>();
-        let scales = scales.map(|scale| (fineness(&scale), scale));
-        let scales = scales.sorted_by(|a, b| a.0.total_cmp(&b.0));
-        let mut codings = scales.map(|(_, scale)| Coding::Normal(scale)).collect_vec();
+        // The logarithm is for long tails, so it is on offer only if it suits the whole column better.
+        let log = (low > 0.0).then(|| Scale::fit(&values, quantum, true));
+        let log = log.filter(|log| fineness(log) < fineness(&plain));
+        let mut codings = log.into_iter().chain([plain]).map(Coding::Normal).collect_vec();
 
         let steps = ((high - low) / quantum).round() + 1.0;
         let bins = |count: usize| {

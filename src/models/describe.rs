@@ -65,7 +65,7 @@ impl Model {
             let given = kb.decisions.names.get(&self.class_id(index)).cloned();
             given.or(from_hints).unwrap_or_else(by_example)
         };
-        hints::names(kb, siblings, &str::to_owned).into_iter().enumerate().map(name).collect()
+        hints::name_siblings(kb, siblings).into_iter().enumerate().map(name).collect()
     }
 }
 

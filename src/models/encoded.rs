@@ -13,6 +13,9 @@ const LANES: usize = 8;
 /// An object has no share in a class that costs it this many nits more than its best.
 const HOPELESS: f64 = 6.0;
 
+/// The rows from which the room needed by all of them is estimated.
+const FORETASTE: usize = 1024;
+
 /// A row, and the share of it that a class holds.
 pub type Share = (u32, f32);
 
@@ -57,6 +60,9 @@ impl Encoded {
                 });
             }
             starts.push(entries.len());
+            if starts.len() == FORETASTE {
+                entries.reserve(entries.len() * (table.len() / FORETASTE + 1) * 9 / 8);
+            }
         }
         Encoded { table, space, usual, entries, starts }
     }

@@ -6,10 +6,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::coding::Coding;
+use super::coding::{Coding, Scale};
 use super::gaussian::Gaussian;
 use super::multistate::Multistate;
 use super::table::Table;
+
+/// What the prior of a multistate factor may weigh, in objects: more where classes differ less.
+const MASSES: [f64; 3] = [1.0, 4.0, 16.0];
+/// The prior may expect a class's variance to be the population's, halved fewer times than this.
+const HALVINGS: i32 = 16;
 
 /// Which parameters price an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,21 +102,47 @@ impl Factor {
         factor.fixed_nits += factor.own_nits(&population) - dot(&population, &shared);
         // Once the population's distribution has been sent, the classes' prior may rest on it.
         match &mut factor.family {
-            Family::Multistate(family) => family.centre_on(&shared),
+            Family::Multistate(family) => family.centre_on(&shared, MASSES[0]),
             Family::Gaussian(family) => family.expect_spreads(&factor.codings),
         }
+        factor.fixed_nits += match factor.is_normal() {
+            true => factor.columns.len() as f64 * f64::from(HALVINGS).ln(),
+            false => (MASSES.len() as f64).ln(),
+        };
         Factor { population, shared, ..factor }
     }
 
-    /// The same factor of one normal attribute, under a prior that expects another spread.
-    pub fn with_spread(mut self, spread: f64) -> Factor {
-        if let (Family::Gaussian(family), [Coding::Normal(scale)]) =
-            (&mut self.family, &mut self.codings[..])
-        {
-            scale.spread = spread;
-            family.expect_spreads(&self.codings);
+    /// A new factor under each prior that the message may name, beginning with its own. A joint
+    /// Gaussian has the spreads of its attributes.
+    pub fn priors(&self) -> Vec<Factor> {
+        let other_masses = MASSES[1..]
+            .iter()
+            .filter(|_| !self.is_normal())
+            .map(|&mass| self.clone().with_mass(mass));
+        let other_spreads = (0..HALVINGS).filter_map(|times| {
+            let [Coding::Normal(scale)] = self.codings[..] else { return None };
+            let codings = vec![Coding::Normal(Scale { spread: 0.5_f64.powi(times), ..scale })];
+            let mut family = Gaussian::vague(&codings);
+            family.expect_spreads(&codings);
+            Some(Factor { codings, family: Family::Gaussian(family), ..self.clone() })
+        });
+        std::iter::once(self.clone()).chain(other_masses).chain(other_spreads).collect()
+    }
+
+    fn with_mass(mut self, mass: f64) -> Factor {
+        if let Family::Multistate(family) = &mut self.family {
+            family.centre_on(&self.shared, mass);
         }
         self
+    }
+
+    /// The same codings and prior over another table with the same columns.
+    pub fn refitted(&self, table: &Table) -> Factor {
+        let factor = Factor::new(table, self.members().collect());
+        match &self.family {
+            Family::Multistate(family) => factor.with_mass(family.mass()),
+            Family::Gaussian(_) => factor,
+        }
     }
 
     pub fn members(&self) -> impl Iterator<Item = (usize, Coding)> {

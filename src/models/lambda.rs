@@ -105,7 +105,7 @@ mod tests {
     }
 
     #[test]
-    fn lambda_matches_goodman_and_kruskals_table_of_hair_and_eye_colour() {
+    fn lambda_is_the_share_of_errors_saved() {
         let counts = [[1768, 807, 189, 47], [946, 1387, 746, 53], [115, 438, 288, 16]];
         let counts = counts.map(|row| row.map(f64::from).to_vec()).to_vec();
         let Lambdas { forward, backward } = Contingency { counts }.lambdas();

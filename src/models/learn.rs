@@ -1,20 +1,21 @@
 //! One round of the learner: reads each kind's table, and searches those that have changed.
 
-use std::hash::BuildHasher;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
-use super::attributes::{self, Attribute};
+use super::attributes::Attribute;
+use super::audit::is_sound;
 use super::describe::describe;
 use super::identity::{labels_of, number, publishable};
-use super::model::{Archive, History, Models};
-use super::search::Search;
-use super::table::{Table, digest};
+use super::model::{Archive, History, Model, Models};
+use super::reading::Reading;
+use super::search::{Reach, Search};
+use super::table::Table;
 use super::{Population, Settings};
-use crate::graph::{Kb, TermId};
+use crate::graph::Kb;
 use crate::job::{Cancelled, Job, task_rng};
 
 /// Only this many kinds get models, the largest ones.
@@ -23,127 +24,144 @@ pub const MOST_KINDS: usize = 32;
 pub const LEAST_MEMBERS: usize = 4;
 /// Kinds are searched, and offered, this many at a time.
 const BATCH: usize = 8;
-/// The members whose facts decide a kind's attributes.
-const SURVEYED: usize = 10_000;
-/// The cells of all tables together. A kind with more than its share is learnt from a sample.
-const MOST_CELLS: usize = 4_000_000;
-const LEAST_OBJECTS: usize = 1_000;
 /// The work of a round from scratch, over all kinds, in the unit of `Encoded::work`.
-const COLD_BUDGET: usize = 1_000_000_000;
-/// A warm round gets this fraction of it.
-const WARM_DIVISOR: usize = 10;
+const COLD_BUDGET: f64 = 1e9;
+/// A warm round gets this share of it.
+const WARM_SHARE: f64 = 0.1;
 /// A table of at most this many cells is always searched from scratch too, as that costs little.
 const SMALL_CELLS: usize = 32_000;
-/// After this share of the facts has changed, every table is.
+/// After these shares of the facts have changed, a larger one is searched warm, or cold.
+const WARM_CHURN: f64 = 0.002;
 const COLD_CHURN: f64 = 0.2;
 
-/// Splits members into a sample of at most `most` and the rest, both ascending. Members are drawn
-/// by a hash, so that a write leaves the sample nearly as it was.
-fn sample(members: &[TermId], most: usize) -> (Vec<TermId>, Vec<TermId>) {
-    let mut drawn = members.to_vec();
-    let mut rest = Vec::new();
-    if drawn.len() > most {
-        drawn
-            .select_nth_unstable_by_key(most, |term| (FxBuildHasher.hash_one((term, term)), *term));
-        rest = drawn.split_off(most);
-    }
-    drawn.sort_unstable();
-    rest.sort_unstable();
-    (drawn, rest)
+/// The search of one kind whose table has changed.
+struct Task<'a> {
+    kind: &'a Population,
+    reading: Reading,
+    previous: Option<&'a Archive>,
+    reach: Reach,
+    budget: usize,
+    /// As it will be after the search.
+    history: History,
 }
 
-/// The search of one kind.
-struct Task<'a> {
-    kb: &'a Kb,
-    kind: &'a Population,
-    /// The kind's share of the members of all kinds, and of the work.
-    share: f64,
-    effort: f64,
-    settings: &'a Settings,
-    previous: Option<&'a Arc<Archive>>,
+/// What a kind needs in this round.
+enum Need<'a> {
+    /// Its table is as it was.
+    Nothing(Arc<Archive>),
+    Search(Task<'a>),
+}
+
+impl<'a> Need<'a> {
+    /// `effort` is the kind's share of the round's work.
+    fn of(
+        kb: &Kb,
+        kind: &'a Population,
+        reading: Reading,
+        previous: Option<&'a Arc<Archive>>,
+        settings: &Settings,
+        effort: f64,
+    ) -> Self {
+        let comparable = previous.filter(|previous| previous.history.settings == *settings);
+        if let Some(previous) = comparable
+            && previous.history.digest == reading.digest
+            && (&previous.objects, &previous.attributes) == (&reading.objects, &reading.attributes)
+        {
+            return Need::Nothing(match previous.others == reading.others {
+                true => previous.clone(),
+                false => Arc::new(Archive { others: reading.others, ..Archive::clone(previous) }),
+            });
+        }
+        let churn = kb.graph.churn();
+        let changed = |since: u64| churn.abs_diff(since) as f64 / kb.graph.len() as f64;
+        let mut history = History {
+            settings: settings.clone(),
+            digest: reading.digest,
+            cold_churn: churn,
+            warm_churn: churn,
+        };
+        let (mut reach, mut budget) = (Reach::Cold, COLD_BUDGET * effort);
+        // A small kind can be replaced whole while the rest of a large KB stands still.
+        let overlaps = |previous: &Archive| {
+            let kept = reading
+                .objects
+                .iter()
+                .filter(|object| previous.objects.binary_search(object).is_ok());
+            kept.count() as f64 > (1.0 - COLD_CHURN) * reading.objects.len() as f64
+        };
+        if let Some(previous) =
+            comparable.filter(|it| changed(it.history.cold_churn) < COLD_CHURN && overlaps(it))
+        {
+            (history.cold_churn, budget) = (previous.history.cold_churn, WARM_SHARE * budget);
+            if reading.cells.len() > SMALL_CELLS {
+                reach = Reach::Warm;
+                if changed(previous.history.warm_churn) < WARM_CHURN {
+                    (reach, history.warm_churn) = (Reach::Refit, previous.history.warm_churn);
+                }
+            }
+        }
+        let previous = previous.map(|previous| &**previous);
+        Need::Search(Task { kind, reading, previous, reach, budget: budget as usize, history })
+    }
 }
 
 impl Task<'_> {
-    /// The values of some objects, end to end.
-    fn read(
-        &self,
-        attributes: &[Attribute],
-        objects: &[TermId],
-        job: &Job<Models>,
-    ) -> Result<Vec<f64>, Cancelled> {
-        let chunk = |objects: &[TermId]| {
-            let mut cells = Vec::with_capacity(objects.len() * attributes.len());
-            objects
-                .iter()
-                .for_each(|&object| attributes::read(self.kb, attributes, object, &mut cells));
-            job.check().map(|()| cells)
-        };
-        Ok(objects.par_chunks(1024).map(chunk).collect::<Result<Vec<_>, _>>()?.concat())
+    fn table(&self) -> Arc<Table> {
+        let states = self.reading.attributes.iter().map(Attribute::states).collect_vec();
+        Arc::new(Table::new(&states, &self.reading.cells))
     }
 
-    /// The kind's archive with its models not yet numbered, or `None` if it has no attributes.
-    fn run(&self, job: &Job<Models>) -> Result<Option<Outcome>, Cancelled> {
-        job.check()?;
-        let attributes = attributes::derive(self.kb, &sample(&self.kind.members, SURVEYED).0);
-        if attributes.is_empty() {
-            return Ok(None);
-        }
-        // Rounded, so that the sample does not shift whenever any kind gains a member.
-        let room = (MOST_CELLS as f64 * self.share) as usize / attributes.len();
-        let room = (room / LEAST_OBJECTS).max(1) * LEAST_OBJECTS;
-        let (objects, others) = sample(&self.kind.members, room);
-        let cells = self.read(&attributes, &objects, job)?;
-
-        let (digest, churn) = (digest(&cells), self.kb.graph.churn());
-        let previous = self.previous.filter(|previous| previous.history.settings == *self.settings);
-        if let Some(previous) = previous
-            && (previous.history.digest, &previous.objects) == (digest, &objects)
-            && previous.attributes == attributes
-        {
-            return Ok(Some(Outcome::Unchanged(if previous.others == others {
-                previous.clone()
-            } else {
-                Arc::new(Archive { others, ..Archive::clone(previous) })
-            })));
-        }
-        let recent =
-            |&then: &u64| (churn.abs_diff(then) as f64) < COLD_CHURN * self.kb.graph.len() as f64;
-        let cold_churn = previous.map(|previous| previous.history.cold_churn).filter(recent);
-        let budget = (COLD_BUDGET as f64 * self.effort) as usize;
+    /// The kind's models, not yet numbered or described, and the length with one class.
+    fn run(&self, job: &Job<Models>) -> Result<(Vec<Model>, f64), Cancelled> {
         let search = Search {
-            settings: self.settings,
-            seed: rand::Rng::next_u64(&mut task_rng(job.seed, &[digest])),
-            budget: if cold_churn.is_some() { budget / WARM_DIVISOR } else { budget },
+            reach: self.reach,
+            settings: &self.history.settings,
+            seed: rand::Rng::next_u64(&mut task_rng(job.seed, &[self.reading.digest])),
+            budget: self.budget,
             check: &|| job.check(),
         };
-        let states = attributes.iter().map(Attribute::states).collect_vec();
-        let cold = cold_churn.is_none() || cells.len() <= SMALL_CELLS;
-        let table = Arc::new(Table::new(&states, &cells));
-        drop(cells);
-        let earlier = self.previous.map_or(vec![], |previous| labels_of(previous, &objects));
-        let found = search.run(table, &earlier, cold)?;
-        let mut archive = Archive {
-            kind: self.kind.id.clone(),
-            attributes,
-            objects,
-            others,
-            models: found.models.iter().map(publishable).collect(),
-            one_class_nits: found.baseline,
-            history: History {
-                settings: self.settings.clone(),
-                digest,
-                cold_churn: cold_churn.unwrap_or(churn),
-            },
-        };
-        drop(found);
-        describe(self.kb, &mut archive, job)?;
-        Ok(Some(Outcome::Searched(archive)))
+        let earlier =
+            self.previous.map_or(vec![], |previous| labels_of(previous, &self.reading.objects));
+        let found = search.run(self.table(), &earlier)?;
+        Ok((found.models.iter().map(publishable).collect(), found.baseline))
+    }
+
+    fn into_archive(self, (models, one_class_nits): (Vec<Model>, f64)) -> Archive {
+        let Reading { attributes, objects, others, .. } = self.reading;
+        let (kind, history) = (self.kind.id.clone(), self.history);
+        Archive { kind, attributes, objects, others, models, one_class_nits, history }
     }
 }
 
-enum Outcome {
-    Unchanged(Arc<Archive>),
-    Searched(Archive),
+/// Runs the searches that some kinds need, and adds their archives to `models`.
+fn settle(
+    kb: &Kb,
+    needs: Vec<Need>,
+    models: &mut Models,
+    job: &Job<Models>,
+) -> Result<(), Cancelled> {
+    let mut tasks = Vec::new();
+    for need in needs {
+        match need {
+            Need::Nothing(archive) => models.archives.push(archive),
+            Need::Search(task) => tasks.push(task),
+        }
+    }
+    let found = job.tasks().run(
+        tasks.len(),
+        |index| tasks[index].run(job),
+        |index, (found, baseline)| baseline.is_finite() && is_sound(&tasks[index].table(), found),
+    )?;
+    let finish = |(task, found): (Task, _)| {
+        let previous = task.previous;
+        let mut archive = task.into_archive(found);
+        number(&mut archive, previous, &mut models.last_number);
+        archive
+    };
+    let mut archives = tasks.into_iter().zip(found).map(finish).collect_vec();
+    archives.par_iter_mut().try_for_each(|archive| describe(kb, archive, job))?;
+    models.archives.extend(archives.into_iter().map(Arc::new));
+    Ok(())
 }
 
 /// Searches for the models of each kind, starting from the `previous` ones and keeping their ids.
@@ -154,48 +172,35 @@ pub fn learn(
     previous: Option<&Models>,
     job: &Job<Models>,
 ) -> Result<Models, Cancelled> {
-    let size = |&index: &usize| kinds[index].members.len();
-    let eligible = (0..kinds.len()).filter(|index| size(index) >= LEAST_MEMBERS);
-    let largest = eligible.sorted_by_key(|index| std::cmp::Reverse(size(index))).take(MOST_KINDS);
-    let chosen = largest.collect_vec();
-    let members = chosen.iter().map(size).sum::<usize>() as f64;
+    let eligible = kinds.iter().filter(|kind| kind.members.len() >= LEAST_MEMBERS);
+    let kinds =
+        eligible.sorted_by_key(|kind| Reverse(kind.members.len())).take(MOST_KINDS).collect_vec();
+    let size = |kind: &&Population| kind.members.len() as f64;
+    let members = kinds.iter().map(size).sum::<f64>();
     // Past its sample's size a kind costs no more to search, so the work goes by square roots.
-    let roots = chosen.iter().map(|index| (size(index) as f64).sqrt()).sum::<f64>();
-    let archives = previous.map_or(&[][..], |previous| &previous.archives);
-    let task = |index: &usize| Task {
-        kb,
-        kind: &kinds[*index],
-        share: size(index) as f64 / members,
-        effort: (size(index) as f64).sqrt() / roots,
-        settings,
-        previous: archives.iter().find(|archive| archive.kind == kinds[*index].id),
-    };
-    let tasks = chosen.iter().map(task).collect_vec();
+    let roots = kinds.iter().map(|kind| size(kind).sqrt()).sum::<f64>();
+    let effort = |kind: &&Population| size(kind).sqrt() / roots;
+    let earlier =
+        |kind: &&Population| previous?.archives.iter().find(|archive| archive.kind == kind.id);
+    let rank = |archive: &Arc<Archive>| kinds.iter().position(|kind| kind.id == archive.kind);
 
-    let mut models = Models {
-        archives: vec![],
-        last_number: previous.map_or(0, |previous| previous.last_number),
-    };
-    for (batch, done) in tasks.chunks(BATCH).zip((0..).step_by(BATCH)) {
-        (job.progress)("searching", tasks[..done].iter().map(|task| task.effort).sum());
-        let outcomes = batch.par_iter().with_max_len(1).map(|task| task.run(job));
-        for (task, outcome) in batch.iter().zip(outcomes.collect::<Result<Vec<_>, _>>()?) {
-            models.archives.extend(outcome.map(|outcome| match outcome {
-                Outcome::Unchanged(archive) => archive,
-                Outcome::Searched(mut archive) => {
-                    let previous = task.previous.map(|previous| &**previous);
-                    number(&mut archive, previous, &mut models.last_number);
-                    Arc::new(archive)
-                }
-            }));
-        }
-        let waiting = &tasks[done + batch.len()..];
-        if waiting.iter().any(|task| task.previous.is_none()) {
-            job.offer(|| {
-                let mut early = models.clone();
-                early.archives.extend(waiting.iter().filter_map(|task| task.previous.cloned()));
-                early
-            });
+    let last_number = previous.map_or(0, |previous| previous.last_number);
+    let mut models = Models { archives: vec![], last_number };
+    for (batch, done) in kinds.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        (job.progress)("searching", kinds[..done].iter().map(effort).sum());
+        let need = |kind| {
+            let reading = Reading::new(kb, kind, size(&kind) / members, job)?;
+            Ok(reading.map(|reading| {
+                Need::of(kb, kind, reading, earlier(&kind), settings, effort(&kind))
+            }))
+        };
+        let needs = batch.par_iter().copied().map(need).collect::<Result<Vec<_>, _>>()?;
+        settle(kb, needs.into_iter().flatten().collect(), &mut models, job)?;
+        models.archives.sort_by_key(rank);
+
+        let waiting = &kinds[done + batch.len()..];
+        if previous.is_none_or(|previous| previous.archives.is_empty()) && !waiting.is_empty() {
+            job.offer(|| models.clone());
         }
     }
     Ok(models)

@@ -42,7 +42,7 @@ pub fn union(a: &[Share], b: &[Share]) -> Vec<Share> {
 impl Mixture {
     pub fn new(data: Arc<Encoded>, classes: Vec<Arc<Class>>) -> Mixture {
         let weights = classes.iter().map(|class| class.profile.weight).collect_vec();
-        let fixed = data.space.factors.iter().map(|factor| factor.fixed_nits).sum::<f64>();
+        let fixed = data.space.fixed_nits();
         let nits =
             fixed + label_nits(&weights) + classes.iter().map(|class| class.nits).sum::<f64>();
         Mixture { data, classes, nits }
@@ -58,6 +58,12 @@ impl Mixture {
     pub fn one_class(data: Arc<Encoded>) -> Mixture {
         let everything = data.everything();
         Mixture::of_shares(data, [everything])
+    }
+
+    /// The length of [`Mixture::one_class`], which needs no encoded table.
+    pub fn one_class_nits(space: &Space, objects: usize) -> f64 {
+        let cells = space.factors.iter().flat_map(|factor| &factor.population).copied().collect();
+        space.fixed_nits() + label_nits(&[objects as f64]) + space.profile(objects as f64, cells).1
     }
 
     /// The mixture that shares all objects among classes like these.

@@ -1,6 +1,7 @@
 //! Davidson's diverse models: for each kind, the shortest MML mixtures that differ from each other.
 
 mod attributes;
+mod audit;
 mod chain;
 mod coding;
 mod compare;
@@ -9,7 +10,10 @@ mod describe;
 mod distribution;
 mod encoded;
 mod factor;
+#[cfg(test)]
+pub(crate) mod fixtures;
 mod gaussian;
+mod ground;
 mod identity;
 mod lambda;
 mod learn;
@@ -19,10 +23,14 @@ mod moves;
 mod multistate;
 mod pool;
 mod predict;
+mod reading;
 mod respace;
 mod search;
 mod space;
 mod table;
+#[cfg(test)]
+mod tests;
+mod views;
 mod wording;
 
 use serde::{Deserialize, Serialize};

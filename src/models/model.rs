@@ -44,8 +44,10 @@ pub(super) struct History {
     pub settings: Settings,
     /// Of the objects' values.
     pub digest: u64,
-    /// The graph's churn at the last full search from scratch.
+    /// The graph's churn at the last search from scratch with the full budget, and at the last
+    /// search of any sort.
     pub cold_churn: u64,
+    pub warm_churn: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -121,10 +121,13 @@ impl Mover<'_> {
             };
             let split = mixture.replaced(&[index], halves);
             let saved = best.as_ref().map_or(f64::INFINITY, |best| best.nits - split.nits);
+            let hopeless = saved * ((SPLIT_ROUNDS - round) as f64) < split.nits - mixture.nits;
             if saved > 0.0 {
                 best = Some(split);
             }
-            if round > OPEN_ROUNDS && saved < SETTLED.0 {
+            if round >= OPEN_ROUNDS && (hopeless || saved < SETTLED.0 && round > OPEN_ROUNDS)
+                || round == SPLIT_ROUNDS
+            {
                 break;
             }
             parts = data.divide(shares, &profiles.iter().collect_vec(), estimate);
@@ -143,20 +146,43 @@ impl Mover<'_> {
         nits - a.nits - b.nits - label_nits(&weights) - (a.refund - b.refund).abs()
     }
 
-    /// Merges classes for as long as that pays.
+    /// Makes the cheapest merge for as long as that pays.
     pub fn merge_all(&mut self, mut mixture: Mixture) -> Mixture {
-        // Each class is tried once with its nearest, and a merged one goes to the back of the queue.
-        let mut index = 0;
-        while index < mixture.classes.len() {
-            let others = index + 1..mixture.classes.len();
-            let costs = others.map(|other| (self.merge_cost(&mixture, (index, other)), other));
-            let nearest = costs.min_by(|a, b| a.0.total_cmp(&b.0));
-            match nearest.map(|(_, other)| mixture.merged((index, other))) {
-                Some(merged) if merged.nits < mixture.nits => mixture = merged,
-                _ => index += 1,
+        let (mut offers, mut priced) = (Vec::new(), 0);
+        loop {
+            for pair in (priced..mixture.classes.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+                offers.push((self.merge_cost(&mixture, pair), pair));
             }
+            priced = mixture.classes.len();
+            let Some(best) = offers.iter().position_min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return mixture;
+            };
+            let (_, (a, b)) = offers.swap_remove(best);
+            let merged = mixture.merged((a, b));
+            if merged.nits >= mixture.nits {
+                return mixture;
+            }
+            // The merged class goes to the end of the list, and the others close up.
+            let place = |class: usize| class - usize::from(class > a) - usize::from(class > b);
+            offers.retain(|&(_, (c, d))| ![c, d].iter().any(|class| [a, b].contains(class)));
+            offers.iter_mut().for_each(|(_, pair)| *pair = (place(pair.0), place(pair.1)));
+            (mixture, priced) = (merged, priced - 2);
         }
-        mixture
+    }
+
+    /// Cuts the classes of one mixture along those of another, and merges the pieces: what each
+    /// has got right in one region survives.
+    pub fn cross(&mut self, mixture: &Mixture, other: &Mixture) -> Mixture {
+        let cells = mixture.labels().into_iter().zip(other.labels()).collect_vec();
+        let sizes =
+            cells.iter().zip(mixture.data.table.weights.iter().copied()).into_grouping_map().sum();
+        let ranked = sizes.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+        let kept = ranked.take(MOST_CLASSES).map(|(cell, _)| cell).collect_vec();
+        let piece = |&row: &u32| kept.iter().position(|&cell| *cell == cells[row as usize]);
+        let labels = mixture.data.table.rows.iter().map(|row| piece(row).map(|piece| piece as u8));
+        let pieces = self.settle(Mixture::of_labels(mixture.data.clone(), labels), 1);
+        let merged = self.merge_all(pieces);
+        self.settle(merged, 4)
     }
 
     /// The same classes in the space that suits them best.

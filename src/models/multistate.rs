@@ -36,13 +36,17 @@ impl Multistate {
         Multistate { sizes, pseudo: vec![with_ln_gamma(0.5); states], mass }
     }
 
-    /// The code whose prior is one object, shared out as the population is, given its costs. A state
-    /// that is rare anyway then costs a class next to nothing to lack.
-    pub fn centre_on(&mut self, costs: &[f64]) {
-        self.mass = with_ln_gamma(1.0);
+    /// The code whose prior is `mass` objects, shared out as the population is, given its costs. A
+    /// state that is rare anyway then costs a class next to nothing to lack.
+    pub fn centre_on(&mut self, costs: &[f64], mass: f64) {
+        self.mass = with_ln_gamma(mass);
         for (pseudo, cost) in self.pseudo.iter_mut().zip(costs) {
-            *pseudo = with_ln_gamma((-cost).exp());
+            *pseudo = with_ln_gamma(mass * (-cost).exp());
         }
+    }
+
+    pub fn mass(&self) -> f64 {
+        self.mass.0
     }
 
     pub fn states(&self) -> usize {
@@ -116,8 +120,10 @@ impl Multistate {
     fn posterior(&self, cells: &[f64], member: usize) -> SmallVec<[f64; 16]> {
         let stride: usize = self.sizes[member + 1..].iter().product();
         let mut counts = smallvec![0.0; self.sizes[member]];
-        for (state, (count, (pseudo, _))) in cells.iter().zip(&self.pseudo).enumerate() {
-            counts[state / stride % self.sizes[member]] += count + pseudo;
+        let runs = cells.chunks(stride).zip(self.pseudo.chunks(stride));
+        for (state, (cells, pseudo)) in (0..self.sizes[member]).cycle().zip(runs) {
+            counts[state] +=
+                cells.iter().zip(pseudo).map(|(count, pseudo)| count + pseudo.0).sum::<f64>();
         }
         counts
     }

@@ -12,6 +12,8 @@ const VARIATION: f64 = 0.8;
 const CAPACITY: usize = 24;
 /// The penalty for being wholly like the archive, as a share of what the best model saves.
 const PENALTY: f64 = 0.5;
+/// A model that gives up this share of what the best saves is kept only for want of others.
+const POOR: f64 = 0.75;
 /// Where the best model saves next to nothing, the penalty rests on this many nits.
 const LEAST_STAKE: f64 = 10.0;
 
@@ -34,7 +36,7 @@ impl Candidate {
         Candidate { labels: mixture.labels(), marks, mixture, is_view: false }
     }
 
-    fn by_predictions(&self, other: &Candidate) -> Lambdas {
+    pub fn by_predictions(&self, other: &Candidate) -> Lambdas {
         let weights = self.mixture.data.table.weights.iter().copied();
         Contingency::new(&self.labels, &other.labels, weights).lambdas()
     }
@@ -112,11 +114,17 @@ impl Pool {
         let mut left = self.candidates.iter().collect_vec();
         let saved = left.first().map_or(0.0, |best| baseline - best.mixture.nits);
         let mut rivals = Rivals { models: vec![], weight: PENALTY * saved.max(LEAST_STAKE) };
+        let poor = baseline - saved + (POOR * saved).max(LEAST_STAKE);
         while rivals.models.len() < size {
             let rank = |candidate: &&Candidate| {
-                (!rivals.models.is_empty() && !candidate.is_view, rivals.energy(candidate))
+                let tier = match candidate.mixture.nits {
+                    _ if rivals.models.is_empty() || candidate.is_view => 0,
+                    nits if nits < poor => 1,
+                    nits => return (2, nits),
+                };
+                (tier, rivals.energy(candidate))
             };
-            let order = |a: &(bool, f64), b: &(bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
+            let order = |a: &(u8, f64), b: &(u8, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
             let Some(next) = left.iter().map(rank).position_min_by(order) else { break };
             let chosen = left.remove(next);
             left.retain(|other| !other.is_variation_of(chosen));

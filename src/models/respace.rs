@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::coding::{Coding, USUAL_SPREAD};
+use super::coding::Coding;
 use super::encoded::Class;
 use super::factor::Factor;
 use super::space::Space;
@@ -14,8 +14,6 @@ use super::table::Table;
 const MOST_JOINED_STATES: usize = 64;
 /// The most attributes of a joint Gaussian.
 const MOST_JOINED_NORMALS: usize = 12;
-/// The prior may expect a class's variance to be the population's, halved up to this many times.
-const HALVINGS: i32 = 16;
 
 /// A factor with the length of its part of the message, given the classes.
 #[derive(Clone)]
@@ -26,6 +24,10 @@ struct Priced {
     nits: f64,
 }
 
+fn shortest(options: impl Iterator<Item = Priced>) -> Option<Priced> {
+    options.min_by(|a, b| a.nits.total_cmp(&b.nits))
+}
+
 /// Prices factors under fixed classes.
 pub struct Judge<'a> {
     table: &'a Table,
@@ -34,14 +36,23 @@ pub struct Judge<'a> {
     pub work: usize,
 }
 
-/// Whether two factors are of one family, and small enough to be joined.
-pub fn joinable(a: &Factor, b: &Factor) -> bool {
-    let codings = || a.codings.iter().chain(&b.codings);
-    match (a.is_normal(), b.is_normal()) {
-        (true, true) => codings().count() <= MOST_JOINED_NORMALS,
-        (false, false) => codings().map(Coding::states).product::<usize>() <= MOST_JOINED_STATES,
-        _ => false,
+/// Whether some attributes are of one family, and few enough to make one factor.
+pub fn may_join<'a>(codings: impl Iterator<Item = &'a Coding>) -> bool {
+    let (mut normals, mut discretes, mut states) = (0, 0, 1_usize);
+    for coding in codings {
+        match coding {
+            Coding::Normal(_) => normals += 1,
+            _ => (discretes, states) = (discretes + 1, states.saturating_mul(coding.states())),
+        }
     }
+    matches!(
+        (normals, discretes, states),
+        (1..=MOST_JOINED_NORMALS, 0, _) | (0, 1.., ..=MOST_JOINED_STATES)
+    )
+}
+
+pub fn joinable(a: &Factor, b: &Factor) -> bool {
+    may_join(a.codings.iter().chain(&b.codings))
 }
 
 pub fn join(table: &Table, a: &Factor, b: &Factor) -> Factor {
@@ -67,36 +78,32 @@ impl<'a> Judge<'a> {
         self.classes.iter().map(tally).collect()
     }
 
-    fn priced(factor: Factor, tallies: &[Vec<f64>]) -> Priced {
-        let class = |cells: &Vec<f64>| factor.own_nits(cells).min(factor.shared_nits(cells));
-        let classes = tallies.iter().map(class).collect_vec();
-        Priced { nits: factor.fixed_nits + classes.iter().sum::<f64>(), factor, classes }
-    }
-
+    /// A factor under the prior that suits the classes best.
     fn price(&mut self, factor: Factor) -> Priced {
         let tallies = self.tally(&factor);
-        Judge::priced(factor, &tallies)
+        let priced = |factor: Factor| {
+            let class = |cells: &Vec<f64>| factor.own_nits(cells).min(factor.shared_nits(cells));
+            let classes = tallies.iter().map(class).collect_vec();
+            Priced { nits: factor.fixed_nits + classes.iter().sum::<f64>(), factor, classes }
+        };
+        // One class is just like the population, which says nothing about the classes to come.
+        let priors = if tallies.len() > 1 { factor.priors() } else { vec![factor] };
+        shortest(priors.into_iter().map(priced)).expect("a factor has its own prior")
     }
 
     /// The shortest of some codings of one column.
     fn alone(&mut self, column: usize, codings: Vec<Coding>) -> Option<Priced> {
-        let mut options = Vec::new();
-        for coding in codings {
-            let factor = Factor::new(self.table, vec![(column, coding)]);
-            let tallies = self.tally(&factor);
-            // One class has the population's spread, which says nothing about those to come.
-            let halvings = if factor.is_normal() && tallies.len() > 1 { HALVINGS } else { 0 };
-            let spreads = (0..halvings).map(|times| 0.5_f64.powi(times));
-            for spread in std::iter::once(USUAL_SPREAD).chain(spreads) {
-                options.push(Judge::priced(factor.clone().with_spread(spread), &tallies));
-            }
-        }
-        options.into_iter().min_by(|a, b| a.nits.total_cmp(&b.nits))
+        let table = self.table;
+        shortest(
+            codings
+                .into_iter()
+                .map(|coding| self.price(Factor::new(table, vec![(column, coding)]))),
+        )
     }
 
     /// A join with the nits that it saves, if it saves any.
     fn joined(&mut self, a: &Priced, b: &Priced) -> Option<(f64, Priced)> {
-        if !joinable(&a.factor, &b.factor) {
+        if !joinable(&a.factor, &b.factor) || self.classes.len() == 1 && !a.factor.is_normal() {
             return None;
         }
         let joined = self.price(join(self.table, &a.factor, &b.factor));
@@ -105,8 +112,7 @@ impl<'a> Judge<'a> {
         // split. Joining them would hide it, so such a join must pay without its best class.
         let by_class =
             (0..self.classes.len()).map(|c| a.classes[c] + b.classes[c] - joined.classes[c]);
-        let exempt = joined.factor.is_normal() || self.classes.len() == 1;
-        let needed = if exempt { 0.0 } else { by_class.fold(0.0, f64::max) };
+        let needed = if joined.factor.is_normal() { 0.0 } else { by_class.fold(0.0, f64::max) };
         (saved > needed).then_some((saved, joined))
     }
 

@@ -52,12 +52,16 @@ impl Space {
 
     /// The same joins and codings over another table with the same columns.
     pub fn refitted(&self, table: &Table) -> Space {
-        let refit = |factor: &Factor| Factor::new(table, factor.members().collect());
-        Space::new(self.factors.iter().map(refit).collect())
+        Space::new(self.factors.iter().map(|factor| factor.refitted(table)).collect())
     }
 
     pub fn cells(&self) -> usize {
         self.starts[self.factors.len()]
+    }
+
+    /// What no class can save.
+    pub fn fixed_nits(&self) -> f64 {
+        self.factors.iter().map(|factor| factor.fixed_nits).sum()
     }
 
     pub fn has_joins(&self) -> bool {
@@ -101,6 +105,9 @@ impl Space {
             extras.push((factor.own_nits(&cells[range]) - shared, index));
             nits += shared;
         }
+        // One more flag never saves as much as the last one does.
+        let most = self.flag_nits[1] - self.flag_nits[0];
+        extras.retain(|&(extra, _)| extra < most);
         extras.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let (mut best, mut count, mut sum) = (self.flag_nits[0], 0, 0.0);
         for (index, (extra, _)) in extras.iter().enumerate() {

@@ -85,7 +85,7 @@ impl Table {
     }
 
     /// Each row with its weight.
-    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> + Clone {
         self.cells.chunks(self.width()).zip(self.weights.iter().copied())
     }
 }

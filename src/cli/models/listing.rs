@@ -3,6 +3,7 @@
 use console::style;
 use itertools::Itertools;
 
+use crate::cli::features::{best_hint, heading, members};
 use crate::cli::output::{count, counted, table};
 use crate::pb;
 
@@ -53,26 +54,14 @@ pub fn model_line(model: &pb::Model) -> String {
 
 fn class_lines(class: &pb::ModelClass, detail: Detail) -> String {
     let indent = "         ";
-    let typical = class.typical.iter().map(|entity| &entity.label).join(", ");
-    let mut text = format!(
-        "     {} {} ({})  {}\n",
-        style(&class.id).cyan(),
-        class.name,
-        count(class.size),
-        style(typical).dim()
-    );
+    let mut text =
+        format!("     {}", heading(&class.id, &class.name, class.size, &[], &class.typical));
     let hints = match detail {
         Detail::Overview => 0,
         Detail::All | Detail::Kind => 1,
         Detail::Model => class.hints.len(),
     };
-    text.extend(
-        class
-            .hints
-            .iter()
-            .take(hints)
-            .map(|hint| format!("{indent}φ {:.2} {}\n", hint.phi, hint.text)),
-    );
+    text.extend((0..hints).filter_map(|rank| best_hint(indent, &class.hints[rank..])));
     if detail == Detail::Model && !class.statements.is_empty() {
         let row = |each: &pb::Statement| {
             [&each.attribute, &each.in_class, &each.in_kind].map(String::clone)
@@ -84,10 +73,7 @@ fn class_lines(class: &pb::ModelClass, detail: Detail) -> String {
             &std::iter::once(head).chain(class.statements.iter().map(row)).collect_vec(),
         );
     }
-    text.extend(
-        (!class.members.is_empty())
-            .then(|| format!("{indent}members: {}\n", class.members.join(", "))),
-    );
+    text.extend(members(indent, &class.members));
     text
 }
 
