@@ -35,7 +35,10 @@ pub(super) fn path_names(graph: &Graph) -> FxHashMap<TermId, Box<str>> {
     for (first_steps, last_steps) in [(0, 1), (1, 1), (2, 1), (1, 2), (3, 3)] {
         let tail = |hop: &str, steps: usize| hop.split('/').tail(steps).join("/");
         let shortened = |term: TermId| match graph.text(term)[1..].split_once("./") {
-            Some((_, last)) if first_steps == 0 => tail(last, last_steps),
+            // One word, such as `source`, says too little without the first hop.
+            Some((_, last)) if first_steps == 0 && tail(last, 1).contains('_') => {
+                tail(last, last_steps)
+            }
             Some((first, last)) => {
                 format!("{}.{}", tail(first, first_steps), tail(last, last_steps))
             }

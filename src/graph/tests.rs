@@ -135,7 +135,7 @@ fn predicates_that_are_paths_get_short_distinct_names() {
     let paths =
         ["/film/film/genre", "/tv/program/genre", "/people/person/spouse./people/marriage/place"];
     let kb = Kb::from_iter(&paths.map(|path| Fact::new(path, &["a", "b"])));
-    for (path, short) in paths.into_iter().zip(["film/genre", "program/genre", "place"]) {
+    for (path, short) in paths.into_iter().zip(["film/genre", "program/genre", "spouse.place"]) {
         let relation = kb.graph.find_relation(path, 2).unwrap();
         assert_eq!(
             (&*kb.display_predicate(relation), kb.find_predicate(short, 2)),
