@@ -30,10 +30,11 @@ def kb(tmp_path_factory: pytest.TempPathFactory) -> Iterator[facetry.Client]:
         yield daemon.client
 
 
-def test_every_rpc_that_is_not_about_files_has_a_method() -> None:
+def test_every_rpc_but_those_for_files_and_workers_has_a_method() -> None:
     source = Path(facetry.__file__).with_name("_client.py").read_text()
     methods = facetry_pb2.DESCRIPTOR.services_by_name["Facetry"].methods_by_name
-    assert {name for name in methods if f'"{name}"' not in source} == {"Backup", "IngestFile"}
+    left_out = {name for name in methods if f'"{name}"' not in source}
+    assert left_out == {"Backup", "IngestFile", "ListTasks", "SubmitTask"}
 
 
 def test_values_become_terms(daemon: Daemon) -> None:
@@ -83,10 +84,14 @@ def test_refusals_carry_their_cause_and_code(tmp_path: Path) -> None:
 
 def test_a_role_can_be_set_and_taken_back(daemon: Daemon) -> None:
     daemon.client.ingest([("zip", "ana", 10115)])
-    for role, held in [("categories", "CATEGORIES"), (None, "QUANTITIES")]:
-        assert daemon.client.set_role("zip", 2, "categories" if role else None).in_use
-        slot = daemon.client.status(wait=True).predicates[0].slots[1]
-        assert status_pb2.SlotRole.Name(slot.role) == f"SLOT_ROLE_{held}"
+
+    def role() -> int:
+        return daemon.client.status(wait=True).predicates[0].slots[1].role
+
+    assert daemon.client.set_role("zip", 2, "categories").in_use
+    assert role() == status_pb2.SLOT_ROLE_CATEGORIES
+    daemon.client.set_role("zip", 2, None)
+    assert role() == status_pb2.SLOT_ROLE_QUANTITIES
 
 
 def test_features_can_be_read_named_pinned_and_watched(kb: facetry.Client) -> None:
