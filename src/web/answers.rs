@@ -193,9 +193,10 @@ fn lighten(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(lighten),
         Value::Object(fields) => {
-            if fields.contains_key("text") {
-                fields
-                    .retain(|name, _| !["conditions", "cells", "facts", "rule"].contains(&&**name));
+            for (mark, unread) in [("phi", "conditions"), ("signal", "facts"), ("signal", "rule")] {
+                if fields.contains_key(mark) {
+                    fields.remove(unread);
+                }
             }
             fields.values_mut().for_each(lighten);
         }

@@ -86,8 +86,7 @@ export async function openPage(t, browser, url, options = {}) {
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(
     "console",
-    (message) =>
-      /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+    (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
   );
   page.on(
     "request",

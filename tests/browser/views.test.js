@@ -29,7 +29,7 @@ const facts = guild((person) => `${MARKUP}${person}`)
 const PROOF = {
   overview: ".stats",
   features: ".legend",
-  kind: ".hint",
+  kind: ".legend",
   feature: ".heat",
   value: ".part[data-target]",
   crossed: ".grid",

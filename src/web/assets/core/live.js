@@ -5,6 +5,8 @@ import { daemon } from "./monitor.js";
 import { Gone, messageOf } from "./service.js";
 import { count, sentence } from "./text.js";
 
+/** The most of the time that a region spends on loading. */
+const LOADING_SHARE = 0.25;
 const FOCUSABLE = "a[href], button, input, select, summary, [tabindex]";
 
 /** @type {WeakMap<Element, () => void>} */
@@ -25,7 +27,7 @@ export function live(load, draw, news = () => daemon.news) {
   const region = h("div.live", { "aria-busy": "true" });
   /** @type {string | undefined} */
   let seen;
-  let [busy, shown] = [false, ""];
+  let [restsUntil, shown] = [0, ""];
 
   async function update() {
     const latest = news();
@@ -43,10 +45,12 @@ export function live(load, draw, news = () => daemon.news) {
     }
   }
   function refresh() {
-    if (busy || seen === news() || isHeld(region)) return;
-    busy = true;
+    const start = performance.now();
+    if (start < restsUntil || seen === news() || isHeld(region)) return;
+    restsUntil = Infinity;
     const done = update().finally(() => {
-      busy = false;
+      // Under a stream of writes there is always news, and an open tab must not keep the daemon busy.
+      restsUntil = start + (performance.now() - start) / LOADING_SHARE;
       region.removeAttribute("aria-busy");
       loading.delete(done);
     });
@@ -109,8 +113,10 @@ export function clearViewState() {
 export function more(key, items, first, draw) {
   const list = h("div.more");
   const content = () => {
-    const shown = unfolded.get(key) ?? first;
-    const step = Math.min(items.length - shown, 3 * shown);
+    const wanted = unfolded.get(key) ?? first;
+    // A button would take the room of a single item.
+    const shown = items.length === wanted + 1 ? items.length : wanted;
+    const step = items.length <= 6 * shown ? items.length - shown : 3 * shown;
     const unfold = () => {
       unfolded.set(key, shown + step);
       redraw(list, content());

@@ -18,7 +18,7 @@ export const rounded = (number) => (Math.abs(number) < 1000 ? ROUNDED : WHOLE).f
  * @param {string} [many]
  */
 export function counted(number, one, many = `${one}s`) {
-  return `${count(number)} ${Number(number) === 1 ? one : many}`;
+  return `${count(number)} ${count(number) === "1" ? one : many}`;
 }
 
 /**

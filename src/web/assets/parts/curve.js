@@ -72,7 +72,7 @@ export function curve(history, unit, baseline = 0) {
       "small.spread",
       h("span", baseline ? "nothing learnt" : duration(first.seconds)),
       h("span", counted(history.length, "result"), renewed),
-      h("span", `after ${duration(last.seconds)}`),
+      h("span", last.seconds < 0.05 ? "at the start" : `after ${duration(last.seconds)}`),
     ),
   );
 }

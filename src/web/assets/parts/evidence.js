@@ -65,36 +65,39 @@ export function factList({ facts, note }, stored) {
  */
 function verdicts(fact, stored) {
   const place = h("div.verdicts");
+  let busy = false;
+  /**
+   * A second click while the first is under way would forget which sources had the fact.
+   * @param {() => Promise<Child>} action Gives what to show next.
+   */
+  async function once(action) {
+    if (busy) return;
+    busy = place.toggleAttribute("data-hold", true);
+    await attempt(async () => redraw(place, await action()));
+    busy = false;
+  }
   /** @param {boolean} accepted */
-  const decide = (accepted) =>
-    attempt(async () => {
-      place.toggleAttribute("data-hold", true);
-      const sources = stored && !accepted ? await retract(fact) : [];
-      await write("Answer", { fact, verdict: accepted ? "VERDICT_TRUE" : "VERDICT_FALSE" });
-      const undo = () =>
-        attempt(async () => {
-          await write("Answer", { fact, verdict: "VERDICT_FORGET" });
-          if (accepted && !stored) await retract(fact);
-          for (const source of sources) await write("Ingest", { facts: [fact], source });
-          redraw(place, choices);
-        });
-      const outcome = stored
-        ? accepted
-          ? "✓ Kept"
-          : "✕ Removed"
-        : accepted
-          ? "✓ Added"
-          : "✕ Rejected";
-      redraw(place, [
-        h("strong", { role: "status" }, outcome),
-        button("Undo", undo, { class: "link" }),
-      ]);
-    });
+  async function decide(accepted) {
+    const sources = stored && !accepted ? await retract(fact) : [];
+    await write("Answer", { fact, verdict: accepted ? "VERDICT_TRUE" : "VERDICT_FALSE" });
+    const undo = async () => {
+      await write("Answer", { fact, verdict: "VERDICT_FORGET" });
+      if (accepted && !stored) await retract(fact);
+      for (const source of sources) await write("Ingest", { facts: [fact], source });
+      return choices;
+    };
+    const [yes, no] = stored ? ["Kept", "Removed"] : ["Added", "Rejected"];
+    return [
+      h("strong", { role: "status" }, accepted ? `✓ ${yes}` : `✕ ${no}`),
+      button("Undo", () => once(undo), { class: "link" }),
+    ];
+  }
+  /** @type {HTMLElement[]} */
   const choices = [
-    button("Accept", () => decide(true), {
+    button("Accept", () => once(() => decide(true)), {
       title: stored ? "It is true: keep it, and stop listing it" : "It is true: store it",
     }),
-    button("Reject", () => decide(false), {
+    button("Reject", () => once(() => decide(false)), {
       title: stored ? "It is false: retract it" : "It is false: never offer it again",
     }),
   ];

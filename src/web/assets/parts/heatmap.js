@@ -35,7 +35,10 @@ export function heatMap(label, columns, rows) {
   const body = rows.map(({ head, cells }) =>
     h("tr", h("th", { scope: "row" }, head), cells.map(cell)),
   );
-  return scrolling(label, h("table.heat", h("thead", head), h("tbody", body)));
+  return scrolling(
+    label,
+    h("table.heat", { "--columns": columns.length }, h("thead", head), h("tbody", body)),
+  );
 }
 
 /**
@@ -84,11 +87,17 @@ export function featureTable(values, { label, facts, rows: tuples }) {
         about: `${percent(shares[column])} of ${counted(totals[column], "fact")}`,
       })),
       peak: shares.indexOf(Math.max(...shares)),
+      start:
+        others.length === 1 && !others[0].id
+          ? parseFloat(others[0].text.replace(/^under .*/, "-Infinity"))
+          : NaN,
     };
   });
-  // Rows that belong to the same value come together, so that a pattern shows as a diagonal.
-  rows.sort((a, b) => a.peak - b.peak);
+  // Intervals keep their order. Other rows go by their value, so that a pattern shows as a diagonal.
+  const order = rows.some(({ start }) => Number.isNaN(start)) ? "peak" : "start";
+  rows.sort((a, b) => a[order] - b[order]);
 
+  const unseen = facts - sum(rows.flatMap(({ cells }) => cells.map(({ count }) => count)));
   const roles = tuples[0].cells.map(({ text }, position) =>
     h("i", position === own ? "column" : text ? "row" : "_"),
   );
@@ -96,6 +105,6 @@ export function featureTable(values, { label, facts, rows: tuples }) {
     "figure.card",
     h("figcaption.spread", spelled(label, roles), h("small", counted(facts, "fact"))),
     heatMap(`Table of ${label}`, values.map(columnMark), rows),
-    all.length > ROWS && h("small", `${counted(all.length - ROWS, "rarer row")} left out`),
+    unseen > 0 && h("small", `${counted(unseen, "rarer fact")} left out`),
   );
 }

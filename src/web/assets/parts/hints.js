@@ -85,7 +85,7 @@ function exceptions(name, text, number, examples) {
     h(
       "li",
       h("i", { class: name }),
-      h("span", text, shown.length > 0 && [": ", listed(shown), shown.length < number && ", …"]),
+      h("span", text, shown.length > 0 && [": ", listed(shown, number)]),
     )
   );
 }
@@ -125,10 +125,13 @@ function partCard(part, { index, of, target }, extra) {
       h("div.marked", mark(index), nameOf("h3", part)),
       h("p.muted", idTag(part.id), `${counted(part.size, "member")} · ${percent(part.size / of)}`),
     ),
-    "remark" in part && remark(part.remark),
-    part.typical.length > 0 &&
-      h("div", h("h4", "Typical members"), chips(part.typical.slice(0, TYPICAL))),
-    extra,
+    h(
+      "div.members",
+      "remark" in part && remark(part.remark),
+      part.typical.length > 0 &&
+        h("div", h("h4", "Typical members"), chips(part.typical.slice(0, TYPICAL))),
+      extra,
+    ),
     h("div.meaning", hintsOf(part.id, part.hints)),
   );
 }

@@ -61,6 +61,8 @@ export function partition(id, parts, room = 6) {
       h(
         "div",
         linkTo(part),
+        " ",
+        h("span.number", count(part.size)),
         h(
           "small",
           part.typical
@@ -69,7 +71,6 @@ export function partition(id, parts, room = 6) {
             .join(", "),
         ),
       ),
-      h("span.number", count(part.size)),
     );
   return [sizeBar(parts), more(id, parts, room, (shown) => h("ul.legend", shown.map(line)))];
 }

@@ -26,8 +26,13 @@ export function chips(entities) {
   );
 }
 
-/** @param {pb.Entity[]} entities */
-export const listed = (entities) => joined(entities.map(entityLink), ", ");
+/**
+ * @param {pb.Entity[]} entities
+ * @param {number} of How many there are in all.
+ */
+export function listed(entities, of) {
+  return [joined(entities.map(entityLink), ", "), of > entities.length && ",\u00a0…"];
+}
 
 /** @param {{ id: string, name: string }} discovery */
 export const linkTo = ({ id, name }) => h("a.name", { href: addressOf(id) }, name || id);

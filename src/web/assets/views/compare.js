@@ -1,7 +1,7 @@
 // Two models side by side, their contingency table, and the entities in dispute.
 
 import { h } from "../core/dom.js";
-import { live } from "../core/live.js";
+import { live, more } from "../core/live.js";
 import { available } from "../core/report.js";
 import { addressOf } from "../core/routes.js";
 import { ask } from "../core/service.js";
@@ -12,7 +12,9 @@ import { heading, section, stat, table } from "../parts/layout.js";
 import { marked, partition } from "../parts/partition.js";
 import { entityLink, idTag, linkTo } from "../parts/terms.js";
 
-const DISPUTES = 20;
+const DISPUTES = 100;
+/** More columns than this have room only for their marks. */
+const NAMED_COLUMNS = 5;
 
 /**
  * @param {string} first
@@ -46,13 +48,6 @@ function draw(
       name,
       `λ of ${second.id} from ${first.id} / the reverse`,
     );
-  const dispute = (/** @type {pb.Dispute} */ each) => [
-    each.entity && entityLink(each.entity),
-    marked(first.classes, each.firstClass),
-    percent(each.firstMembership),
-    marked(second.classes, each.secondClass),
-    percent(each.secondMembership),
-  ];
   const swapped = available("CompareModels", { first: second.id, second: first.id });
   return [
     heading(`${first.id} against ${second.id}`, {
@@ -70,20 +65,13 @@ function draw(
     section(
       "Contingency table",
       `The members by their class in ${first.id} (rows) and in ${second.id} (columns). The shade is a cell’s share of its row, and a dashed cell is in dispute.`,
-      h("div.card", contingency(first, second, rows)),
+      h("div.card.contingency", contingency(first, second, rows)),
     ),
     disputes.length > 0 &&
       section(
         "Entities in dispute",
         "The best-connected of those that the two put in classes that do not correspond.",
-        h(
-          "div.card",
-          table(
-            "Entities in dispute",
-            ["Entity", `Class in ${first.id}`, "#Chance", `Class in ${second.id}`, "#Chance"],
-            disputes.map(dispute),
-          ),
-        ),
+        disputeList(first, second, disputes),
       ),
     archive.length > 2 &&
       section(`Compare ${first.id} with another model`, "", rivalsOf(first, archive, second.id)),
@@ -123,7 +111,48 @@ function contingency(first, second, rows) {
   }));
   return heatMap(
     "Contingency table",
-    order.map((column) => columnMark(second.classes[column], column)),
+    order.map((column) =>
+      order.length > NAMED_COLUMNS
+        ? columnMark(second.classes[column], column)
+        : marked(second.classes, second.classes[column].id),
+    ),
     lines,
+  );
+}
+
+/**
+ * The entities in dispute, cell by cell.
+ * @param {pb.Model} first
+ * @param {pb.Model} second
+ * @param {pb.Dispute[]} disputes
+ */
+function disputeList(first, second, disputes) {
+  const cells = Map.groupBy(
+    disputes,
+    ({ firstClass, secondClass }) => `${firstClass} ${secondClass}`,
+  );
+  const entity = (/** @type {pb.Dispute} */ { entity, firstMembership, secondMembership }) =>
+    entity &&
+    h(
+      "li",
+      {
+        title: `${percent(firstMembership)} sure in ${first.id}, ${percent(secondMembership)} in ${second.id}`,
+      },
+      entityLink(entity),
+    );
+  const rows = [...cells.values()].map((cell) => [
+    marked(first.classes, cell[0].firstClass),
+    marked(second.classes, cell[0].secondClass),
+    h("ul.chips", cell.slice(0, 12).map(entity)),
+  ]);
+  return h(
+    "div.card.disputes",
+    more("disputes", rows, 10, (shown) =>
+      table(
+        "Entities in dispute",
+        [`Class in ${first.id}`, `Class in ${second.id}`, "Entities"],
+        shown,
+      ),
+    ),
   );
 }

@@ -14,6 +14,9 @@ const CANDIDATES = 10;
 const EXAMPLES = 6;
 const ARITY = 64;
 
+/** @param {string} text */
+const mark = (text) => h("span.punctuation", { "aria-hidden": "true" }, text);
+
 /** @param {Route} route */
 export function completeView({ query }) {
   const given = query.getAll("arg").slice(0, ARITY);
@@ -35,10 +38,7 @@ export function completeView({ query }) {
     );
     put(
       places,
-      joined(
-        args.map(({ box }) => box),
-        ",",
-      ),
+      args.map(({ box }, index) => [index > 0 && mark(","), box]),
     );
   }
   function submit() {
@@ -76,9 +76,9 @@ export function completeView({ query }) {
       "card pattern",
       submit,
       predicate.box,
-      "(",
+      mark("("),
       places,
-      ")",
+      mark(")"),
       h(
         "span.row",
         arity("−", "One argument fewer", -1),
@@ -100,7 +100,7 @@ export function completeView({ query }) {
 function field(term, name, predicates, picked) {
   const input = h("input", {
     value: term,
-    placeholder: predicates ? "predicate" : "_",
+    placeholder: predicates ? "predicate" : "blank",
     "aria-label": name,
   });
   let known = { term, label: term };

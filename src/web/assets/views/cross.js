@@ -8,7 +8,7 @@ import { marked } from "../parts/partition.js";
 import { linkTo, listed } from "../parts/terms.js";
 import { crossings, trailTo } from "./feature.js";
 
-const MEMBERS = 6;
+const MEMBERS = 5;
 
 /**
  * @param {pb.Kind} kind
@@ -25,8 +25,8 @@ export function crossed(kind, rows, columns, grid) {
     return h(
       "td",
       { "--heat": (size / largest).toFixed(3) },
-      h("div.spread", h("b", count(size)), h("small", `${count(expected)} if independent`)),
-      h("p", listed(typical.slice(0, MEMBERS)), size > MEMBERS && ", …"),
+      h("div.spread", h("b", count(size)), h("small", `${count(expected)} expected`)),
+      h("p", listed(typical.slice(0, MEMBERS), size)),
     );
   };
   const head = h(
@@ -47,6 +47,7 @@ export function crossed(kind, rows, columns, grid) {
       about: [
         ["Rows: ", linkTo(rows)],
         ["Columns: ", linkTo(columns)],
+        "The expected count is that of independent features.",
       ],
       tools: h("a.button", { href: addressOf(columns.id, rows.id) }, "Swap"),
     }),

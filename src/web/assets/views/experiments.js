@@ -28,7 +28,7 @@ export function experimentsView({ query }) {
     "Types",
     TYPES.map(([name, type]) => [
       address("experiments", { by: name }),
-      name === "all" ? "All" : `By ${name}`,
+      sentence(name === "all" ? name : `${name}s`),
       type === by,
     ]),
   );
@@ -49,7 +49,7 @@ export function experimentsView({ query }) {
 
 /** @param {pb.Experiment} experiment */
 function card(experiment) {
-  const { by, instruction, gain, entity, kind, kindName, expectations } = experiment;
+  const { by, instruction, conditions, gain, entity, kind, kindName, expectations } = experiment;
   const expectation = (/** @type {pb.Expectation} */ each) =>
     h(
       "li",
@@ -69,9 +69,19 @@ function card(experiment) {
     ),
     h(
       "header",
-      h("h2", instruction),
-      h("p.muted", entity && [entityLink(entity), ", of "], linkTo({ id: kind, name: kindName })),
+      h("h2", conditions.length ? "Find or make a thing with these values." : instruction),
+      h(
+        "p.muted",
+        entity && ["See ", entityLink(entity), " · "],
+        "Kind: ",
+        linkTo({ id: kind, name: kindName }),
+      ),
     ),
+    conditions.length > 0 &&
+      h(
+        "ul.chips",
+        conditions.map((condition) => h("li", condition)),
+      ),
     h("ul.expectations", expectations.map(expectation)),
     !isReport && answers(experiment),
   );

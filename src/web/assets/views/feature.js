@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { more } from "../core/live.js";
 import { available } from "../core/report.js";
 import { address, addressOf } from "../core/routes.js";
-import { count, counted } from "../core/text.js";
+import { counted } from "../core/text.js";
 import { featureTable } from "../parts/heatmap.js";
 import { partCards } from "../parts/hints.js";
 import { heading, meter, remark, section, tabs } from "../parts/layout.js";
@@ -26,7 +26,7 @@ export function featurePage(kind, feature, tables, target) {
       pinnedTag(feature),
       `Sorts ${counted(kind.size, "member")} into ${counted(values.length, "value")}`,
     ],
-    `saves ${count(feature.bitsSaved)} bits`,
+    `saves ${counted(feature.bitsSaved, "bit")}`,
   ];
   const regularity = (/** @type {pb.Regularity} */ { text, count, of }) =>
     h("li", meter(count / of), h("span", text));

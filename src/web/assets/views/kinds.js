@@ -3,7 +3,7 @@
 import { h, joined } from "../core/dom.js";
 import { more } from "../core/live.js";
 import { address } from "../core/routes.js";
-import { count, counted, sum } from "../core/text.js";
+import { counted, sum } from "../core/text.js";
 import { hintsOf } from "../parts/hints.js";
 import { heading, nothing, remark, section } from "../parts/layout.js";
 import { nameOf, pinButton, pinnedTag } from "../parts/naming.js";
@@ -49,11 +49,7 @@ function kindLine(kind) {
     idTag(kind.id),
     pinnedTag(kind),
     counted(kind.size, "member"),
-    kind.typical.length > 0 && [
-      ": ",
-      listed(kind.typical),
-      kind.size > kind.typical.length && ", …",
-    ],
+    kind.typical.length > 0 && [": ", listed(kind.typical, kind.size)],
   );
 }
 
@@ -82,7 +78,7 @@ function featureCards(features) {
  */
 export function featureCard(feature, room, kind) {
   const about = [
-    `saves ${count(feature.bitsSaved)} bits`,
+    `saves ${counted(feature.bitsSaved, "bit")}`,
     feature.restates && `restates ${feature.restates}`,
     kind && h("span", "of ", linkTo(kind)),
   ];

@@ -1,6 +1,6 @@
 // Each kind's archive of models, and one model on its own.
 
-import { h, joined } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { live, more } from "../core/live.js";
 import { available } from "../core/report.js";
 import { addressOf } from "../core/routes.js";
@@ -113,8 +113,17 @@ function modelPage(model, archive, target) {
   };
   return [
     heading(nameOf("h1", model), { trail: trailTo(model), about }),
-    model.space.length > 0 && h("p.muted", "Model space: ", joined(model.space, "; ")),
+
     partCards(classes, target, statements),
+    model.space.length > 0 &&
+      section(
+        "Model space",
+        "How it treats attributes otherwise than by default.",
+        h(
+          "ul.row",
+          model.space.map((change) => h("li.tag.long", change)),
+        ),
+      ),
     archive.length > 1 && section("Compare it with another model", "", rivalsOf(model, archive)),
   ];
 }

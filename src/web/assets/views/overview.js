@@ -14,6 +14,14 @@ import { featureCard } from "./kinds.js";
 
 const PREDICATES = 1000;
 const STRONGEST = 3;
+/** @type {Record<pb.SlotRole, [one: string, many: string]>} */
+const ROLES = {
+  SLOT_ROLE_UNSPECIFIED: ["term", "terms"],
+  SLOT_ROLE_ENTITIES: ["entity", "entities"],
+  SLOT_ROLE_CATEGORIES: ["category", "categories"],
+  SLOT_ROLE_QUANTITIES: ["quantity", "quantities"],
+  SLOT_ROLE_LABELS: ["label", "labels"],
+};
 
 export function overviewView() {
   const page = h(
@@ -160,7 +168,7 @@ function predicates({ predicates, predicateCount }) {
   const slot = (/** @type {pb.SlotStatus} */ { role, distinct, unit, example, overridden }) =>
     h(
       "div",
-      `${count(distinct)} ${role.replace("SLOT_ROLE_", "").toLowerCase()}`,
+      counted(distinct, ...ROLES[role]),
       unit && ` in ${unit}`,
       overridden && " (set)",
       h("small", example),

@@ -17,7 +17,7 @@ export function missingView(route) {
     route,
     "ListMissing",
     "Missing facts",
-    "The likeliest facts that are not stored, each with the chance that it is true.",
+    "The likeliest facts that are not stored, each with the chance that it is true. Accepting one stores it.",
   );
 }
 
@@ -27,7 +27,7 @@ export function suspectView(route) {
     route,
     "ListSuspect",
     "Suspect facts",
-    "Stored facts that the rest of the KB argues against, each with the chance that it is true.",
+    "Stored facts that the rest of the KB argues against, each with the chance that it is true. Rejecting one retracts it.",
   );
 }
 
