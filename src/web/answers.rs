@@ -23,7 +23,7 @@ const ENTITIES: usize = 400;
 /// The facts of each. `views/entity.js` knows this number.
 const ENTITY_FACTS: u32 = 60;
 const ENTITY_DOUBTS: u32 = 3;
-const DOUBTS: u32 = 25;
+const DOUBTS: u32 = 20;
 
 /// A list of `[rpc, request, response]`, as `core/report.js` reads it.
 pub fn record(call: &Call) -> Result<Value, Status> {

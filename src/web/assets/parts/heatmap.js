@@ -6,7 +6,7 @@ import { scrolling } from "./layout.js";
 import { mark, marked } from "./partition.js";
 import { linkTo, spelled } from "./terms.js";
 
-const ROWS = 8;
+const ROWS = 12;
 
 /**
  * @typedef {object} Cell

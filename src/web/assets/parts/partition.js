@@ -62,7 +62,7 @@ export function partition(id, parts, room = 6) {
         "div",
         linkTo(part),
         " ",
-        h("span.number", count(part.size)),
+        h("span.number", `(${count(part.size)})`),
         h(
           "small",
           part.typical

@@ -7,11 +7,13 @@ import { patternAddress } from "../core/routes.js";
 import { ask } from "../core/service.js";
 import { count, sentence } from "../core/text.js";
 import { factList } from "../parts/evidence.js";
-import { heading, meter, remark, section } from "../parts/layout.js";
+import { heading, meter, nothing, remark, section } from "../parts/layout.js";
 import { argumentsOf, chips, entityLink, idTag, linkTo, spelled } from "../parts/terms.js";
 
 const FACTS = isReport ? 60 : 5000;
 const DOUBTS = 5;
+/** Every entity has some least likely facts, but those as likely as this are in no doubt. */
+const SURE = 0.99;
 
 /** @param {Route} route */
 export function entityView({ query }) {
@@ -28,7 +30,7 @@ export function entityView({ query }) {
       about,
       live(
         () => ask(rpc, { term, top: DOUBTS }),
-        (list) => factList(list, rpc === "ListSuspect"),
+        (list) => (rpc === "ListSuspect" ? suspects(list) : factList(list, false)),
       ),
     );
   // Drawn once, so that a new fact redraws only the regions that it changes.
@@ -52,6 +54,14 @@ export function entityView({ query }) {
       ),
     ],
   );
+}
+
+/** @param {pb.ListSuspectResponse} list */
+function suspects({ facts, note }) {
+  const doubted = facts.filter(({ probability }) => probability < SURE);
+  return facts.length && !doubted.length
+    ? nothing("None of its facts is in doubt.")
+    : factList({ facts: doubted, note }, true);
 }
 
 /**

@@ -12,6 +12,9 @@ import { nameOf, pinButton, pinnedTag } from "../parts/naming.js";
 import { marked } from "../parts/partition.js";
 import { idTag } from "../parts/terms.js";
 
+/** Tables with more columns than this need the whole width. */
+const SIDE_BY_SIDE = 6;
+
 /**
  * @param {pb.Kind} kind
  * @param {pb.Feature} feature
@@ -44,7 +47,8 @@ export function featurePage(kind, feature, tables, target) {
         ),
         more("tables", tables, 6, (shown) =>
           h(
-            "div.cards.wide",
+            "div",
+            { class: values.length > SIDE_BY_SIDE ? "cards whole" : "cards wide" },
             shown.map((table) => featureTable(values, table)),
           ),
         ),

@@ -108,7 +108,7 @@ function modelPage(model, archive, target) {
   const statements = (/** @type {pb.ModelClass} */ { id, statements }) => {
     const rows = statements.map(({ attribute, inClass, inKind }) => [attribute, inClass, inKind]);
     return (
-      rows.length > 0 && table(`Attributes of ${id}`, ["Attribute", "#Here", "#In the kind"], rows)
+      rows.length > 0 && table(`Attributes of ${id}`, ["Attribute", "#Here", "#Overall"], rows)
     );
   };
   return [

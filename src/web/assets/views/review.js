@@ -9,7 +9,7 @@ import { factList } from "../parts/evidence.js";
 import { heading } from "../parts/layout.js";
 import { suggesting } from "../parts/suggest.js";
 
-const FACTS = 25;
+const FACTS = 20;
 
 /** @param {Route} route */
 export function missingView(route) {
