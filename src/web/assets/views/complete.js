@@ -172,10 +172,12 @@ function score(score) {
 
 /** @param {pb.Estimate} estimate */
 function quantity({ value, low, high, unit, reasons }) {
+  // The quantity may be a year.
+  const plain = (/** @type {number} */ number) => rounded(number).replace(/^(\d),(\d+)$/, "$1$2");
   const figure = h(
-    "p",
-    h("b.figure", `${rounded(value)} ${unit}`),
-    h("span.muted", ` Nine times in ten it is from ${rounded(low)} to ${rounded(high)}.`),
+    "div",
+    h("b.figure", `${plain(value)} ${unit}`),
+    h("p.muted", `Nine times in ten it is from ${plain(low)} to ${plain(high)}.`),
   );
   return section("Estimate", "", h("div.card", figure, reasonsFor("estimate", reasons)));
 }

@@ -23,6 +23,7 @@ const SIDE_BY_SIDE = 6;
  */
 export function featurePage(kind, feature, tables, target) {
   const { values, regularities } = feature;
+  const isWide = values.length > SIDE_BY_SIDE;
   const about = [
     [
       idTag(feature.id),
@@ -45,10 +46,10 @@ export function featurePage(kind, feature, tables, target) {
           "div.row",
           values.map(({ id }) => marked(values, id)),
         ),
-        more("tables", tables, 6, (shown) =>
+        more("tables", tables, isWide ? 3 : 6, (shown) =>
           h(
             "div",
-            { class: values.length > SIDE_BY_SIDE ? "cards whole" : "cards wide" },
+            { class: isWide ? "cards whole" : "cards wide" },
             shown.map((table) => featureTable(values, table)),
           ),
         ),
