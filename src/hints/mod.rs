@@ -34,6 +34,7 @@ pub use wording::GroupName;
 use crate::graph::{Kb, RelationId, TermId};
 use crate::job::{Cancelled, Job};
 use columns::Columns;
+use measure::Measure;
 use universe::Universe;
 
 /// The most sets that one call describes, largest first. Each costs a pass over the sample.
@@ -87,12 +88,33 @@ pub fn describe<M>(
     };
     let proposed = chosen.par_iter().enumerate().map(propose).collect::<Result<_, _>>()?;
     let counted = census::count(kb, &universe, groups, proposed, job)?;
-    for (index, mut found) in chosen.into_iter().zip(counted) {
-        found.retain(|hint| hint.counts.phi() >= LEAST_PHI);
-        found.sort_by(|a, b| b.counts.phi().total_cmp(&a.counts.phi()));
-        hints[index] = found;
+    for (index, found) in chosen.into_iter().zip(counted) {
+        hints[index] = best_first(found);
     }
     Ok(hints)
+}
+
+/// Some sets' hints, counted again on today's facts: far cheaper than searching for them. Those
+/// that no longer beat chance, or that speak of a group that is gone, are dropped.
+pub fn recount<M>(
+    kb: &Kb,
+    universe: &[TermId],
+    sets: &[(&[TermId], &[Hint])],
+    groups: &Groups,
+    job: &Job<M>,
+) -> Result<Vec<Vec<Hint>>, Cancelled> {
+    let readable =
+        |hint: &&Hint| hint.conditions.iter().all(|each| Measure::of(&each.test, groups).is_some());
+    let hints = sets.iter().map(|(_, hints)| hints.iter().filter(readable).cloned().collect());
+    let universe = Universe::new(universe, sets.iter().map(|&(members, _)| members));
+    let counted = census::count(kb, &universe, groups, hints.collect(), job)?;
+    Ok(counted.into_iter().map(best_first).collect())
+}
+
+fn best_first(mut hints: Vec<Hint>) -> Vec<Hint> {
+    hints.retain(|hint| hint.counts.phi() >= LEAST_PHI && hint.bits_saved().0 >= chance::MARGIN);
+    hints.sort_by(|a, b| b.counts.phi().total_cmp(&a.counts.phi()));
+    hints
 }
 
 /// The predicate that some sets only restate, if there is one: it alone tells each set's members.

@@ -1,5 +1,7 @@
 //! A beam search for the conditions that best tell one set from the rest of its universe.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +18,9 @@ const BEAM: usize = 5;
 /// The columns, best alone first, that are tried in combinations, and the most from one slot.
 const SHORTLIST: usize = 96;
 const SHORTLIST_PER_SLOT: usize = 16;
+
+/// A condition that is weaker than this alone is not tried in combinations.
+const FAINT_PHI: f64 = 0.05;
 
 /// A row adds its mark to a sum of four 16-bit counts: others and members that the formula at hand
 /// leaves out, then others and members that fit it. A row outside this set's sample is marked 0.
@@ -63,8 +68,12 @@ pub(super) fn search<'a>(
     ranked(found).collect()
 }
 
+fn better(a: &Formula, b: &Formula) -> Ordering {
+    b.merit.total_cmp(&a.merit).then(a.cost.total_cmp(&b.cost))
+}
+
 fn ranked(mut formulas: Vec<Formula>) -> impl Iterator<Item = Formula> {
-    formulas.sort_by(|a, b| b.merit.total_cmp(&a.merit).then(a.cost.total_cmp(&b.cost)));
+    formulas.sort_by(better);
     formulas.into_iter()
 }
 
@@ -121,7 +130,9 @@ impl<'a> Search<'a> {
             *count += 1;
             *count <= SHORTLIST_PER_SLOT
         };
-        ranked(self.extensions(&Formula::default(), allowed))
+        let singles = self.extensions(&Formula::default(), allowed).into_iter();
+        singles
+            .k_smallest_relaxed_by(4 * SHORTLIST, better)
             .filter(slot_has_room)
             .take(SHORTLIST)
             .collect()
@@ -158,7 +169,7 @@ impl<'a> Search<'a> {
         let joins: &[Join] = if first { &[Join::Or] } else { &[Join::Or, Join::And] };
         let extend = |column: &'a Column| {
             let mut best = None;
-            let mut best_gain = if first { f64::MIN } else { 0.0 };
+            let mut best_gain = if first { FAINT_PHI - WORTH_READING } else { 0.0 };
             let (mut sum, mut start) = (0, 0);
             for (cut, threshold) in column.cuts.iter().enumerate() {
                 sum += column.rows[start..threshold.len]
@@ -172,7 +183,7 @@ impl<'a> Search<'a> {
                         let fitting = self.fitting(formula.fitting, &step, sum);
                         let phi = self.phi(fitting);
                         let gain = phi - formula.phi - step.burden();
-                        if gain > best_gain && phi > 0.0 {
+                        if gain > best_gain {
                             let saving = self.surprise(fitting) - formula.cost - step.cost();
                             if first || saving > formula.saving {
                                 (best, best_gain) = (Some((step, fitting, phi, saving)), gain);
@@ -182,7 +193,8 @@ impl<'a> Search<'a> {
                 }
             }
             let (step, fitting, phi, saving) = best?;
-            let steps = formula.steps.iter().copied().chain([step]).collect();
+            let mut steps = formula.steps.clone();
+            steps.push(step);
             let (merit, cost) = (formula.merit + best_gain, formula.cost + step.cost());
             Some(Formula { steps, fitting, phi, merit, cost, saving })
         };

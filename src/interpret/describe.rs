@@ -5,13 +5,15 @@
 //! described it, and never in a hint about its own feature. Every hint then rests on the KB's own
 //! predicates; what is left of the links between values is shown as regularities.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Concept, ConceptId, Hints};
-use crate::features::{Features, Kind};
+use crate::features::{Features, Kind, ValueId};
 use crate::graph::{Kb, TermId};
-use crate::hints::{Groups, Hint, Target, describe};
+use crate::hints::{Groups, Hint, Target, Test, describe, recount};
 use crate::job::{Cancelled, Job};
 
 /// The phi from which a value's description is good enough for other hints to rest on.
@@ -20,6 +22,8 @@ const DESCRIBED_PHI: f64 = 0.6;
 const ROOM_PHI: f64 = 0.75;
 /// The phi that a hint must gain by speaking of another value, which the reader has to look up.
 const INDIRECT_GAIN: f64 = 0.1;
+/// The phi that a former hint may lose before its set is searched again.
+const SLIPPED_PHI: f64 = 0.03;
 
 /// A kind or a value, with its entities.
 struct Set {
@@ -44,59 +48,116 @@ impl Set {
     }
 }
 
-pub(super) fn hints<M>(kb: &Kb, features: &Features, job: &Job<M>) -> Result<Hints, Cancelled> {
+/// Some sets, and the universe that they are described within.
+struct Family<'a> {
+    universe: &'a [TermId],
+    sets: &'a [Set],
+}
+
+impl Family<'_> {
+    fn describe<M>(
+        &self,
+        kb: &Kb,
+        wanted: impl Fn(&Set) -> bool,
+        groups: &Groups,
+        job: &Job<M>,
+    ) -> Result<Hints, Cancelled> {
+        let sets = self.sets.iter().filter(|set| wanted(set)).collect_vec();
+        let targets =
+            sets.iter().map(|set| Target { members: &set.entities, circular: &set.siblings });
+        let found = describe(kb, self.universe, &targets.collect_vec(), groups, job)?;
+        Ok(sets.iter().map(|set| set.id).zip(found).collect())
+    }
+
+    /// The former hints of the sets that they still describe about as well.
+    fn keep<M>(
+        &self,
+        kb: &Kb,
+        former: &Hints,
+        groups: &Groups,
+        job: &Job<M>,
+    ) -> Result<Hints, Cancelled> {
+        let known = self
+            .sets
+            .iter()
+            .filter_map(|set| Some((set.id, (&set.entities[..], &former.get(&set.id)?[..]))));
+        let (ids, sets): (Vec<_>, Vec<_>) = known.unzip();
+        let counted = ids.into_iter().zip(recount(kb, self.universe, &sets, groups, job)?);
+        Ok(counted
+            .filter(|(id, hints)| best_phi(hints) >= best_phi(&former[id]) - SLIPPED_PHI)
+            .collect())
+    }
+}
+
+fn best_phi(hints: &[Hint]) -> f64 {
+    hints.first().map_or(0.0, |hint| hint.counts.phi())
+}
+
+fn groups<'a>(sets: impl IntoIterator<Item = &'a Set>) -> Groups {
+    Groups::new(sets.into_iter().map(|set| (set.id.to_string(), &set.entities[..])))
+}
+
+fn in_each(
+    families: &[Family],
+    work: impl Fn(&Family) -> Result<Hints, Cancelled> + Sync + Send,
+) -> Result<Hints, Cancelled> {
+    let found: Vec<Hints> = families.par_iter().map(work).collect::<Result<_, _>>()?;
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// The hints of every kind and value. Those of `former` that still fit are only counted again.
+pub(super) fn hints<M>(
+    kb: &Kb,
+    features: &Features,
+    former: &Hints,
+    job: &Job<M>,
+) -> Result<Hints, Cancelled> {
     let values_of = |kind: &Kind| {
         let values = kind.features.iter().flat_map(|feature| Concept::values(kind, feature));
         values.map(|value| Set::new(kb, value)).collect_vec()
     };
     let kinds = features.kinds().iter().map(|kind| Set::new(kb, Concept::Kind(kind))).collect_vec();
     let values: Vec<Vec<Set>> = features.kinds().par_iter().map(values_of).collect();
-    let describe_values = |groups: Groups, wanted: &(dyn Fn(&Set) -> bool + Sync)| {
-        let within = |(kind, values): (&Set, &Vec<Set>)| {
-            describe_within(
-                kb,
-                &kind.entities,
-                values.iter().filter(|set| wanted(set)),
-                &groups,
-                job,
-            )
-        };
-        let found: Vec<Hints> =
-            kinds.par_iter().zip(&values).map(within).collect::<Result<_, _>>()?;
-        Ok(found.into_iter().flatten())
-    };
-
     let everything = kinds.iter().flat_map(|kind| &kind.entities).copied().collect_vec();
-    let several_kinds = || kinds.iter().filter(|_| kinds.len() > 1);
-    let mut hints = describe_within(kb, &everything, several_kinds(), &Groups::default(), job)?;
-    hints.extend(describe_values(groups(several_kinds()), &|_| true)?);
+    // Being related to something of the only kind says nothing.
+    let all_kinds =
+        Family { universe: &everything, sets: if kinds.len() > 1 { &kinds } else { &[] } };
+    let families = kinds.iter().zip(&values).filter(|(_, sets)| !sets.is_empty());
+    let families =
+        families.map(|(kind, sets)| Family { universe: &kind.entities, sets }).collect_vec();
 
-    let best_phi = |set: &Set| hints[&set.id].first().map_or(0.0, |hint| hint.counts.phi());
-    let described =
-        values.iter().flatten().filter(|set| best_phi(set) >= DESCRIBED_PHI).collect_vec();
-    let has_room = |set: &Set| !described.is_empty() && best_phi(set) < ROOM_PHI;
-    for (id, indirect) in describe_values(groups(described.iter().copied()), &has_room)? {
+    let mut hints = Hints::new();
+    if !former.is_empty() {
+        let all = groups(kinds.iter().chain(values.iter().flatten()));
+        hints = all_kinds.keep(kb, former, &Groups::default(), job)?;
+        hints.extend(in_each(&families, |family| family.keep(kb, former, &all, job))?);
+    }
+    let kept: BTreeSet<ConceptId> = hints.keys().copied().collect();
+    let is_new = |set: &Set| !kept.contains(&set.id);
+    hints.extend(all_kinds.describe(kb, is_new, &Groups::default(), job)?);
+    let of_kinds = groups(all_kinds.sets);
+    hints.extend(in_each(&families, |family| family.describe(kb, is_new, &of_kinds, job))?);
+
+    let is_described = |set: &&Set| {
+        hints[&set.id].iter().any(|hint| is_direct(hint) && hint.counts.phi() >= DESCRIBED_PHI)
+    };
+    let described = values.iter().flatten().filter(is_described).collect_vec();
+    let has_room =
+        |set: &Set| is_new(set) && !described.is_empty() && best_phi(&hints[&set.id]) < ROOM_PHI;
+    let of_values = groups(described.iter().copied());
+    for (id, mut indirect) in
+        in_each(&families, |family| family.describe(kb, has_room, &of_values, job))?
+    {
         let direct = hints.entry(id).or_default();
-        let least = direct.first().map_or(0.0, |hint| hint.counts.phi()) + INDIRECT_GAIN;
-        let better = |hint: &Hint| hint.counts.phi() >= least;
-        direct.splice(..0, indirect.into_iter().take(1).filter(better));
+        if best_phi(&indirect) >= best_phi(direct) + INDIRECT_GAIN {
+            direct.insert(0, indirect.swap_remove(0));
+        }
     }
     Ok(hints)
 }
 
-fn groups<'a>(sets: impl Iterator<Item = &'a Set>) -> Groups {
-    Groups::new(sets.map(|set| (set.id.to_string(), &set.entities[..])))
-}
-
-fn describe_within<'a, M>(
-    kb: &Kb,
-    universe: &[TermId],
-    sets: impl Iterator<Item = &'a Set>,
-    groups: &Groups,
-    job: &Job<M>,
-) -> Result<Hints, Cancelled> {
-    let target =
-        |set: &'a Set| (set.id, Target { members: &set.entities, circular: &set.siblings });
-    let (ids, targets): (Vec<_>, Vec<_>) = sets.map(target).unzip();
-    Ok(ids.into_iter().zip(describe(kb, universe, &targets, groups, job)?).collect())
+/// Whether a hint speaks of no value.
+fn is_direct(hint: &Hint) -> bool {
+    let is_value = |test: &Test| matches!(test, Test::Related { group, .. } if ValueId::parse(group).is_some());
+    !hint.conditions.iter().any(|condition| is_value(&condition.test))
 }

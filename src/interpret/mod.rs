@@ -3,6 +3,7 @@
 //! [`learn`] searches and describes, and [`Interpreted`] answers. Hints and automatic names are
 //! saved with the result; users' names, typical members and regularities are read at query time.
 
+mod basis;
 mod changes;
 mod concept;
 mod describe;
@@ -24,6 +25,7 @@ use crate::features::{self, Feature, Features};
 use crate::graph::{Kb, RelationId};
 use crate::hints::{self, Hint};
 use crate::job::{Cancelled, Job};
+use basis::Basis;
 
 /// The last stage of a round, as its progress is reported.
 pub const HINT_STAGE: &str = "looking for hints";
@@ -40,8 +42,8 @@ type Names = BTreeMap<ConceptId, String>;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Interpreted {
     pub features: Features,
-    /// False in an early result, whose hints are those of the last finished one, if any.
-    finished: bool,
+    /// `None` in an early result, whose hints are those of the last finished one, if any.
+    basis: Option<Basis>,
     hints: Hints,
     names: Names,
 }
@@ -58,15 +60,21 @@ pub fn learn(
         let known =
             |concept: Concept| Some((concept.id(), previous?.hints.get(&concept.id())?.clone()));
         let hints = Concept::all(&features).filter_map(known).collect();
-        Interpreted::new(kb, features, hints, previous, false)
+        Interpreted::new(kb, features, hints, previous, None)
     };
     let publish = |features| job.offer(|| early(features));
     let progress = |stage: &str, share| (job.progress)(stage, share * SEARCH_SHARE);
     let search = job.part(&publish, &progress);
     let features = features::learn(kb, settings, previous.map(|last| &last.features), &search)?;
     (job.progress)(HINT_STAGE, SEARCH_SHARE);
-    let hints = describe::hints(kb, &features, job)?;
-    Ok(Interpreted::new(kb, features, hints, previous, true))
+    let (now, none) = (Basis::of(kb), Hints::new());
+    let reusable = previous.filter(|last| last.features.settings() == settings).and_then(|last| {
+        let basis = last.basis.as_ref().filter(|basis| basis.is_like(&now, kb.graph.len()))?;
+        Some((basis.clone(), &last.hints))
+    });
+    let (basis, former) = reusable.unwrap_or((now, &none));
+    let hints = describe::hints(kb, &features, former, job)?;
+    Ok(Interpreted::new(kb, features, hints, previous, Some(basis)))
 }
 
 impl Interpreted {
@@ -75,9 +83,9 @@ impl Interpreted {
         features: Features,
         hints: Hints,
         previous: Option<&Interpreted>,
-        finished: bool,
+        basis: Option<Basis>,
     ) -> Interpreted {
-        let mut result = Interpreted { features, finished, hints, names: Names::new() };
+        let mut result = Interpreted { features, basis, hints, names: Names::new() };
         result.names =
             naming::names(kb, &result, previous.map_or(&Names::new(), |last| &last.names));
         result
@@ -85,7 +93,7 @@ impl Interpreted {
 
     /// Whether the round that gave this result ran to its end.
     pub fn is_finished(&self) -> bool {
-        self.finished
+        self.basis.is_some()
     }
 
     /// The hints of a kind or a value, best first. A feature has none of its own.

@@ -9,7 +9,7 @@ impl Interpreted {
         let features = &self.features;
         Some(if features.features().next().is_some() {
             return None;
-        } else if !self.finished {
+        } else if !self.is_finished() {
             "The search for features has not ended yet."
         } else if features.facts() == 0 {
             "There are no facts to learn from. Labels are shown, but never learnt from."
@@ -24,9 +24,9 @@ impl Interpreted {
 
     /// A caution about one concept, if there is cause for one.
     pub fn remark(&self, kb: &Kb, concept: Concept) -> Option<String> {
-        let undescribed = self.finished && self.hints(concept.id()).is_empty();
+        let undescribed = self.is_finished() && self.hints(concept.id()).is_empty();
         match concept {
-            Concept::Feature(_, feature) if self.finished && feature.bits_saved.0 <= 0.0 => {
+            Concept::Feature(_, feature) if self.is_finished() && feature.bits_saved.0 <= 0.0 => {
                 Some("It costs more bits than it saves, so it may be chance.".into())
             }
             Concept::Feature(_, feature) => {
