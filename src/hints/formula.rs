@@ -59,6 +59,7 @@ pub(super) struct Formula<'a> {
     pub steps: SmallVec<[Step<'a>; MOST_CONDITIONS]>,
     pub fitting: Tally,
     pub phi: f64,
+    pub recall: f64,
     /// Phi less the burden of the steps, by which formulas are ranked.
     pub merit: f64,
     pub cost: f64,
@@ -105,7 +106,7 @@ pub(super) fn select(kb: &Kb, groups: &Groups, formulas: &[Formula]) -> Vec<Hint
     let mut hints = chosen.into_iter().map(|formula| formula.hint(groups)).collect_vec();
     let plain = in_range().filter_map(|formula| {
         let hint = formula.hint(groups);
-        Some((naming_merit(kb, &hint, formula.phi)?.0, hint))
+        Some((naming_merit(kb, &hint, formula.phi, formula.recall)?.0, hint))
     });
     let plainest = plain.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, hint)| hint);
     hints.extend(plainest.filter(|hint| !hints.contains(hint)));

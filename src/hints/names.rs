@@ -12,6 +12,8 @@ use crate::graph::Kb;
 
 /// Under this, a hint is too weak or too clumsy to name anything.
 const LEAST_MERIT: f64 = 0.25;
+/// A name should be true of most members.
+const LEAST_RECALL: f64 = 0.5;
 const MOST_CHARACTERS: usize = 48;
 /// The phi that a name gives up to be one character shorter.
 const PER_CHARACTER: f64 = 0.004;
@@ -33,8 +35,9 @@ pub fn name_siblings<'a>(
     let mut claims = Vec::new();
     for (sibling, (hints, former)) in siblings.into_iter().enumerate() {
         names.push(None);
-        for (merit, name) in
-            hints.iter().filter_map(|hint| naming_merit(kb, hint, hint.counts.phi()))
+        for (merit, name) in hints
+            .iter()
+            .filter_map(|hint| naming_merit(kb, hint, hint.counts.phi(), hint.counts.recall()))
         {
             claims.push((merit + if former == Some(&name) { KEEPING } else { 0.0 }, sibling, name));
         }
@@ -49,11 +52,11 @@ pub fn name_siblings<'a>(
 }
 
 /// The name that a hint gives, if it gives a good one, and how good: phi, less what it is to read.
-pub(super) fn naming_merit(kb: &Kb, hint: &Hint, phi: f64) -> Option<(f64, String)> {
+pub(super) fn naming_merit(kb: &Kb, hint: &Hint, phi: f64, recall: f64) -> Option<(f64, String)> {
     let conditions = &hint.conditions;
     let clumsiness = conditions.iter().map(|each| each.clumsiness(kb)).sum::<Option<f64>>()?;
     let merit = phi - clumsiness - 0.1 * (conditions.len() - 1) as f64;
-    if merit < LEAST_MERIT {
+    if merit < LEAST_MERIT || recall < LEAST_RECALL {
         return None;
     }
     // `genre: jazz or blues` names its predicate once.

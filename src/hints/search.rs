@@ -196,7 +196,8 @@ impl<'a> Search<'a> {
             let mut steps = formula.steps.clone();
             steps.push(step);
             let (merit, cost) = (formula.merit + best_gain, formula.cost + step.cost());
-            Some(Formula { steps, fitting, phi, merit, cost, saving })
+            let recall = f64::from(fitting.members) / f64::from(self.sampled.members);
+            Some(Formula { steps, fitting, phi, recall, merit, cost, saving })
         };
         columns.filter_map(extend).collect()
     }

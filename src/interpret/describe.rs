@@ -17,7 +17,7 @@ use crate::hints::{Groups, Hint, Target, Test, describe, recount};
 use crate::job::{Cancelled, Job};
 
 /// The phi from which a value's description is good enough for other hints to rest on.
-const DESCRIBED_PHI: f64 = 0.6;
+const DESCRIBED_PHI: f64 = 0.5;
 /// A value that is described better than this needs no hint that speaks of another value.
 const ROOM_PHI: f64 = 0.75;
 /// The phi that a hint must gain by speaking of another value, which the reader has to look up.

@@ -12,6 +12,7 @@ mod regularities;
 mod remarks;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use std::collections::BTreeMap;
 

@@ -8,23 +8,28 @@ use rustc_hash::FxHashSet;
 
 use super::{Concept, ConceptId, Interpreted, Names};
 use crate::features::{Feature, Kind, Value};
-use crate::graph::Kb;
+use crate::graph::{Kb, TermId};
 use crate::hints;
 
 /// The length past which a feature is named in a shorter way, if there is one.
 const FEATURE_CHARACTERS: usize = 48;
 /// The predicates or values that a feature's name lists.
 const LISTED: usize = 2;
+/// The typical members that a set may be named after.
+const EXAMPLES: usize = 8;
 
 struct Naming<'a> {
     kb: &'a Kb,
     result: &'a Interpreted,
     former: &'a Names,
     names: Names,
+    /// The names that have been made from typical members.
+    examples: FxHashSet<String>,
 }
 
 pub(super) fn names(kb: &Kb, result: &Interpreted, former: &Names) -> Names {
-    let mut naming = Naming { kb, result, former, names: Names::new() };
+    let mut naming =
+        Naming { kb, result, former, names: Names::new(), examples: FxHashSet::default() };
     let kinds = result.features.kinds();
     naming.name_sets(kinds.iter().map(Concept::Kind).collect());
     for (kind, feature) in result.features.features() {
@@ -43,22 +48,33 @@ impl Naming<'_> {
         let hints = siblings.iter().map(|concept| {
             (self.result.hints(concept.id()), self.former.get(&concept.id()).map(String::as_str))
         });
-        let name = |(&concept, name): (&Concept, Option<String>)| {
+        let from_hints = hints::name_siblings(self.kb, hints);
+        let name = |(concept, name): (Concept, Option<String>)| {
             (concept.id(), name.unwrap_or_else(|| self.name_without_hints(concept)))
         };
-        let named = siblings.iter().zip(hints::name_siblings(self.kb, hints)).map(name).collect();
+        let named = siblings.into_iter().zip(from_hints).map(name).collect();
         self.enter(named);
     }
 
-    fn name_without_hints(&self, concept: Concept) -> String {
-        let (kb, features) = (self.kb, &self.result.features);
-        if matches!(concept, Concept::Kind(_)) && features.kinds().len() == 1 {
-            return "everything".into();
+    fn name_without_hints(&mut self, concept: Concept) -> String {
+        let kb = self.kb;
+        let typical = self.result.typical(kb, concept, EXAMPLES);
+        let is_predicate = |&term: &TermId| kb.graph.degree(term) == 0;
+        match concept {
+            Concept::Kind(_) if self.result.features.kinds().len() == 1 => "everything".into(),
+            _ if typical.is_empty() => "empty".into(),
+            _ if typical.iter().all(is_predicate) => "predicates".into(),
+            _ => {
+                // A hub is typical of a value of every feature, and should name only one of them.
+                let names = typical.iter().map(|&term| format!("like {}", kb.display(term)));
+                let former = self.former.get(&concept.id());
+                let name =
+                    names.min_by_key(|name| (self.examples.contains(name), Some(name) != former));
+                let name = name.expect("there are typical members");
+                self.examples.insert(name.clone());
+                name
+            }
         }
-        let typical = self.result.typical(kb, concept, 8);
-        let names = typical.iter().map(|&term| format!("like {}", kb.display(term))).collect_vec();
-        let kept = self.former.get(&concept.id()).filter(|former| names.contains(former));
-        kept.or(names.first()).map_or("empty", String::as_str).to_owned()
     }
 
     fn feature_name(&self, kind: &Kind, feature: &Feature) -> String {

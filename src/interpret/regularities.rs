@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{ConceptId, Interpreted};
-use crate::features::{Cell, Feature, Interval, Pattern, Predicate, ValueId};
-use crate::graph::{Kb, TermId};
+use super::ConceptId;
+use crate::features::{Cell, Feature, Pattern, Predicate, ValueId};
+use crate::graph::TermId;
 
 /// Rows of different predicates that hold this often, between the same values, are told as one.
 const NEARLY_ALWAYS: f64 = 0.9;
@@ -13,8 +13,6 @@ const NEARLY_ALWAYS: f64 = 0.9;
 const OFTEN: f64 = 0.4;
 /// The bits by which a statement must beat the values' plain frequencies.
 const LEAST_BITS: f64 = 6.0;
-/// The predicates or categories that a statement names before it counts the rest.
-const NAMED: usize = 3;
 
 /// Some predicates, and the values that their arguments have far more often than chance.
 #[derive(Debug, Clone, PartialEq)]
@@ -148,59 +146,4 @@ fn read_table(table: &[&Pattern], own_share: &impl Fn(&ValueId) -> Option<f64>) 
         })
     };
     table.iter().filter_map(read).collect()
-}
-
-impl Regularity {
-    pub fn text(&self, kb: &Kb, result: &Interpreted) -> String {
-        let predicates =
-            listed(self.predicates.iter().map(|&p| result.predicate_text(kb, p)), "and");
-        let cells = self.cells.iter().map(|cell| result.cell_text(kb, cell)).collect_vec();
-        let ending = if self.predicates.len() == 1 { "s" } else { "" };
-        let claim = match &cells[..] {
-            [only] => format!("hold{ending} of {only}"),
-            [from, to] => format!("link{ending} {from} to {to}"),
-            _ => format!("link{ending} ({})", cells.join(", ")),
-        };
-        format!("{predicates} {claim}, {} of {}", self.count, self.of)
-    }
-}
-
-impl Interpreted {
-    pub fn predicate_text(&self, kb: &Kb, predicate: Predicate) -> String {
-        match predicate {
-            Predicate::Relation(id) => kb.display_predicate(id).into_owned(),
-            Predicate::Value(id) => format!("a predicate in [{}]", self.name(kb, id.into())),
-        }
-    }
-
-    pub fn cell_text(&self, kb: &Kb, cell: &Cell) -> String {
-        match cell {
-            Cell::Value(id) => format!("[{}]", self.name(kb, (*id).into())),
-            Cell::Kind(id) => format!("any [{}]", self.name(kb, (*id).into())),
-            Cell::Categories(terms) => {
-                listed(terms.iter().map(|&term| kb.display(term).into()), "or")
-            }
-            Cell::Quantities(intervals) if intervals.is_empty() => "no number".into(),
-            Cell::Quantities(intervals) => listed(intervals.iter().map(interval_text), "or"),
-            Cell::Any => "anything".into(),
-        }
-    }
-}
-
-fn interval_text(&Interval { low, high }: &Interval) -> String {
-    match (low.is_finite(), high.is_finite()) {
-        (true, true) => format!("{low} up to {high}"),
-        (true, false) => format!("{low} or more"),
-        (false, true) => format!("under {high}"),
-        (false, false) => "any number".into(),
-    }
-}
-
-/// `a`, `a and b`, `a, b, c and 9 more`.
-fn listed(items: impl ExactSizeIterator<Item = String>, word: &str) -> String {
-    let unnamed = items.len().saturating_sub(NAMED);
-    let mut items =
-        items.take(NAMED).chain((unnamed > 0).then(|| format!("{unnamed} more"))).collect_vec();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
 }

@@ -11,8 +11,8 @@ use crate::graph::Kb;
 use crate::interpret::{Concept, Interpreted, Regularity, by_table};
 use crate::pb;
 
-/// The rows given of one table.
-const ROWS: usize = 256;
+/// The most rows given of one table, or predicates of one regularity.
+const MOST: usize = 256;
 
 fn spelled(kb: &Kb, predicate: Predicate) -> String {
     match predicate {
@@ -33,7 +33,12 @@ fn cells(kb: &Kb, result: &Interpreted, cells: &[Cell]) -> Vec<pb::TableCell> {
 pub fn regularity(kb: &Kb, result: &Interpreted, regularity: &Regularity) -> pb::Regularity {
     pb::Regularity {
         text: regularity.text(kb, result),
-        predicates: regularity.predicates.iter().map(|&each| spelled(kb, each)).collect(),
+        predicates: regularity
+            .predicates
+            .iter()
+            .take(MOST)
+            .map(|&each| spelled(kb, each))
+            .collect(),
         cells: cells(kb, result, &regularity.cells),
         count: regularity.count as u32,
         of: regularity.of as u32,
@@ -54,7 +59,7 @@ pub fn tables(
         predicate: spelled(kb, rows[0].predicate),
         label: result.predicate_text(kb, rows[0].predicate),
         facts: rows.iter().map(|row| row.count as u32).sum(),
-        rows: rows.iter().take(ROWS).map(row).collect(),
+        rows: rows.iter().take(MOST).map(row).collect(),
     };
     by_table(feature, &result.features.patterns(kb, feature.id)).take(top).map(table).collect()
 }
