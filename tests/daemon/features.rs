@@ -194,14 +194,15 @@ fn a_pinned_feature_keeps_its_members_and_takes_in_new_ones() {
     assert_eq!(ask::<pb::PinResponse>(&daemon, &["pin", &even.id]).id, even.of);
     daemon.restart();
 
-    let former = studio().into_iter().filter(|fact| fact[0] == "person0").collect_vec();
-    write(&daemon, "retract", &former);
     let westerns = || (1..40).step_by(2);
     write(
         &daemon,
         "ingest",
         &[roles("person0", westerns()), roles("newcomer", westerns())].concat(),
     );
+    // In this order person0 always has facts, and so never stops being a member.
+    let former = studio().into_iter().filter(|fact| fact[0] == "person0").collect_vec();
+    write(&daemon, "retract", &former);
     daemon.settle();
     assert_eq!(
         [value_of(&daemon, "person0").id, value_of(&daemon, "newcomer").id],
@@ -210,6 +211,8 @@ fn a_pinned_feature_keeps_its_members_and_takes_in_new_ones() {
     assert!(daemon.run(&["features"]).ok().contains("pinned"));
 
     daemon.run(&["pin", &even.of, "--undo"]).ok();
+    // A write makes the learner look again.
+    write(&daemon, "ingest", &roles("person0", [41]));
     daemon.settle();
     assert_eq!(value_of(&daemon, "person0").id, odd.id);
 }
