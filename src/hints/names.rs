@@ -26,7 +26,8 @@ const PREPOSITIONS: [&str; 12] =
     ["of", "by", "in", "at", "to", "into", "for", "after", "on", "with", "from", "as"];
 
 /// A different name for each of some sibling sets, or `None` where its hints give no good one.
-/// A set keeps its former name, the second of its pair, while that is still among the good ones.
+/// A set keeps its former name, the second of its pair, while a hint still gives it and none gives a
+/// much better one.
 pub fn name_siblings<'a>(
     kb: &Kb,
     siblings: impl IntoIterator<Item = (&'a [Hint], Option<&'a str>)>,
@@ -35,11 +36,19 @@ pub fn name_siblings<'a>(
     let mut claims = Vec::new();
     for (sibling, (hints, former)) in siblings.into_iter().enumerate() {
         names.push(None);
-        for (merit, name) in hints
-            .iter()
-            .filter_map(|hint| naming_merit(kb, hint, hint.counts.phi(), hint.counts.recall()))
-        {
-            claims.push((merit + if former == Some(&name) { KEEPING } else { 0.0 }, sibling, name));
+        for hint in hints {
+            let good = naming_merit(kb, hint, hint.counts.phi(), hint.counts.recall());
+            // One new member must not cost a set a name that was only just good enough.
+            let kept = former.filter(|&former| former == hint.name(kb));
+            claims.extend(match (good, kept) {
+                (Some((merit, name)), None) => Some((merit, sibling, name)),
+                (good, Some(name)) => Some((
+                    good.map_or(hint.counts.phi(), |good| good.0) + KEEPING,
+                    sibling,
+                    name.into(),
+                )),
+                (None, None) => None,
+            });
         }
     }
     let mut taken = FxHashSet::default();
@@ -59,18 +68,34 @@ pub(super) fn naming_merit(kb: &Kb, hint: &Hint, phi: f64, recall: f64) -> Optio
     if merit < LEAST_MERIT || recall < LEAST_RECALL {
         return None;
     }
-    // `genre: jazz or blues` names its predicate once.
-    let alike = conditions.iter().all(|each| {
-        let own = kb.graph.slot(each.slot).position;
-        (each.slot, each.negated, own) == (conditions[0].slot, false, 0)
-            && !matches!(each.test, Test::Fills { .. })
-    });
-    let name = joined(conditions, |index| {
-        if alike && index > 0 { conditions[index].detail(kb) } else { conditions[index].phrase(kb) }
-    });
+    let name = hint.name(kb);
     let characters = name.chars().count();
     let merit = merit - PER_CHARACTER * characters as f64;
     (merit >= LEAST_MERIT && characters <= MOST_CHARACTERS).then_some((merit, name))
+}
+
+impl Hint {
+    /// Whether the hint is plain and strong enough to name its set.
+    pub fn gives_name(&self, kb: &Kb) -> bool {
+        naming_merit(kb, self, self.counts.phi(), self.counts.recall()).is_some()
+    }
+
+    fn name(&self, kb: &Kb) -> String {
+        let conditions = &self.conditions;
+        // `genre: jazz or blues` names its predicate once.
+        let alike = conditions.iter().all(|each| {
+            let own = kb.graph.slot(each.slot).position;
+            (each.slot, each.negated, own) == (conditions[0].slot, false, 0)
+                && !matches!(each.test, Test::Fills { .. })
+        });
+        joined(conditions, |index| {
+            if alike && index > 0 {
+                conditions[index].detail(kb)
+            } else {
+                conditions[index].phrase(kb)
+            }
+        })
+    }
 }
 
 impl Condition {
@@ -104,9 +129,11 @@ impl Condition {
         let not = if self.negated { "not " } else { "" };
         match (&self.test, slot.position, kb.graph.relation(slot.relation).arity) {
             (Test::Fills { .. }, _, 1) => format!("{not}{predicate}"),
-            (Test::Fills { times: 1 }, 0, _) if self.negated => format!("no {predicate}"),
+            (Test::Fills { times: 1 }, 0, _) if self.negated && is_noun(&predicate) => {
+                format!("no {predicate}")
+            }
             (Test::Fills { times: 1 }, 0, _) if is_noun(&predicate) => format!("has {predicate}"),
-            (Test::Fills { times: 1 }, 0, _) => format!("subject of {predicate}"),
+            (Test::Fills { times: 1 }, 0, _) => format!("{not}subject of {predicate}"),
             (Test::Fills { times: 1 }, 1, 2) => format!("{not}object of {predicate}"),
             (Test::Threshold { .. }, 0, _) => format!("{not}{predicate} {detail}"),
             (Test::With(_), ..) if self.gives_class(kb) => format!("{not}{detail}"),

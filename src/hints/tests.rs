@@ -202,6 +202,16 @@ fn sets_that_one_predicate_tells_apart_restate_it() {
 }
 
 #[test]
+fn a_name_outlasts_a_slip_that_would_have_kept_it_from_being_chosen() {
+    let world = menagerie();
+    let mut hints = world.hints(|n| n % 5 == 0);
+    hints.truncate(1);
+    hints[0].counts.members = 2 * hints[0].counts.hits + 1;
+    let name = |former| name_siblings(&world.kb, [(&hints[..], former)]).remove(0);
+    assert_eq!([name(None), name(Some("colour: red"))], [None, Some("colour: red".into())]);
+}
+
+#[test]
 fn siblings_get_short_and_different_names() {
     let world = menagerie();
     let red_or_green = world.hints(|n| n % 5 < 2);

@@ -2,7 +2,7 @@
 //!
 //! Values are fitted so that the values of linked entities agree, so any value, even of noise, is
 //! "related to" some other. A value may therefore stand in a hint only once the facts alone have
-//! described it, and never in a hint about its own feature. Every hint then rests on the KB's own
+//! described and named it, and never in a hint about its own feature. Every hint then rests on the KB's own
 //! predicates; what is left of the links between values is shown as regularities.
 
 use std::collections::BTreeSet;
@@ -11,9 +11,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Concept, ConceptId, Hints};
-use crate::features::{Features, Kind, ValueId};
+use crate::features::{Features, Kind};
 use crate::graph::{Kb, TermId};
-use crate::hints::{Groups, Hint, Target, Test, describe, recount};
+use crate::hints::{Groups, Hint, Target, describe, recount};
 use crate::job::{Cancelled, Job};
 
 /// The phi from which a value's description is good enough for other hints to rest on.
@@ -139,7 +139,9 @@ pub(super) fn hints<M>(
     hints.extend(in_each(&families, |family| family.describe(kb, is_new, &of_kinds, job))?);
 
     let is_described = |set: &&Set| {
-        hints[&set.id].iter().any(|hint| is_direct(hint) && hint.counts.phi() >= DESCRIBED_PHI)
+        let hints = &hints[&set.id];
+        hints.iter().any(|hint| hint.gives_name(kb))
+            && hints.iter().any(|hint| hint.is_grounded() && hint.counts.phi() >= DESCRIBED_PHI)
     };
     let described = values.iter().flatten().filter(is_described).collect_vec();
     let has_room =
@@ -154,10 +156,4 @@ pub(super) fn hints<M>(
         }
     }
     Ok(hints)
-}
-
-/// Whether a hint speaks of no value.
-fn is_direct(hint: &Hint) -> bool {
-    let is_value = |test: &Test| matches!(test, Test::Related { group, .. } if ValueId::parse(group).is_some());
-    !hint.conditions.iter().any(|condition| is_value(&condition.test))
 }

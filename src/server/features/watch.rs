@@ -144,10 +144,11 @@ fn changes(kb: &Kb, old: &Told, new: &Told) -> impl Iterator<Item = pb::ConceptC
             EitherOrBoth::Right((_, (is, pinned))) => {
                 (is, vec![Some(ChangeType::Appeared), pinned.then_some(ChangeType::Pinned)])
             }
-            EitherOrBoth::Both((_, (was, was_pinned)), (_, (is, pinned))) => {
+            EitherOrBoth::Both((id, (was, was_pinned)), (_, (is, pinned))) => {
                 let types = vec![
                     (was.name != is.name).then_some(ChangeType::Renamed),
-                    (was.size != is.size).then_some(ChangeType::Resized),
+                    (was.size != is.size && !matches!(id, ConceptId::Feature(_)))
+                        .then_some(ChangeType::Resized),
                     (was_pinned != pinned).then_some(pin(pinned)),
                 ];
                 (is, types)
