@@ -16,8 +16,9 @@ use crate::graph::Role;
 use crate::pb;
 use crate::server::{Call, completion, facts, features, models, status};
 
-/// The budget of each sort of detail.
+/// The budget of each sort of detail but entities.
 const DETAIL_BYTES: usize = 1_000_000;
+const ENTITY_BYTES: usize = 2_500_000;
 /// The most entities that get a view, as each costs a search for what is missing.
 const ENTITIES: usize = 400;
 /// The facts of each. `views/entity.js` knows this number.
@@ -68,10 +69,11 @@ impl Recorder<'_> {
     /// Asks about one subject after another, until the budget is spent.
     fn details<T, R>(
         &mut self,
+        budget: usize,
         subjects: impl IntoIterator<Item = T>,
         mut ask: impl FnMut(&mut Self, T) -> Result<R, Status>,
     ) -> Result<(), Status> {
-        let end = self.bytes + DETAIL_BYTES;
+        let end = self.bytes + budget;
         for subject in subjects {
             ask(self, subject)?;
             if self.bytes > end {
@@ -97,17 +99,17 @@ impl Recorder<'_> {
         };
         let all = kinds.iter().flat_map(|kind| &kind.features);
         let strongest = all.sorted_by(|a, b| b.bits_saved.total_cmp(&a.bits_saved));
-        self.details(strongest.map(|feature| (&*feature.id, "")), hints)?;
-        self.details(kinds.iter().map(|kind| (&*kind.id, "")), hints)?;
+        self.details(DETAIL_BYTES, strongest.map(|feature| (&*feature.id, "")), hints)?;
+        self.details(DETAIL_BYTES, kinds.iter().map(|kind| (&*kind.id, "")), hints)?;
         let ids = kinds.iter().map(|kind| kind.features.iter().map(|each| &*each.id).collect());
-        self.details(pairs(ids), hints)
+        self.details(DETAIL_BYTES, pairs(ids), hints)
     }
 
     fn models(&mut self) -> Result<(), Status> {
         let all = self.ask("ListModels", models::list, Default::default())?.models;
         let archives = all.chunk_by(|a, b| a.kind == b.kind);
         let ids = archives.map(|archive| archive.iter().map(|model| &*model.id).collect());
-        self.details(pairs(ids), |recorder, (first, second)| {
+        self.details(DETAIL_BYTES, pairs(ids), |recorder, (first, second)| {
             let (first, second) = (first.into(), second.into());
             let request = pb::CompareModelsRequest { first, second, ..Default::default() };
             // The list has the two models already.
@@ -158,7 +160,7 @@ impl Recorder<'_> {
             };
             runtime.block_on(pages)
         };
-        self.details(chosen, |recorder, id| {
+        self.details(ENTITY_BYTES, chosen, |recorder, id| {
             let term = graph.text(id);
             let request = pb::ListFactsRequest {
                 term: term.into(),

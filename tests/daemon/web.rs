@@ -65,7 +65,7 @@ async fn a_small_file_that_stands_for_a_huge_one_is_refused() {
     // Gzip files can be joined, so this is 1 GiB of text.
     let endless = gzip(&vec![b'\n'; 1 << 20]).repeat(1 << 10);
     let prefix = format!("@prefix p: <urn:{}> .\n", "x".repeat(60_000));
-    let wordy = prefix + &"p:a p:b p:c .\n".repeat(1_000_000);
+    let wordy = prefix + &"p:a p:b p:c .\n".repeat(100_000);
     let cases = [
         (file("endless.tsv", endless), Code::ResourceExhausted, "64 MiB"),
         (file("twice.tsv", gzip(&gzip(b"a\tb\tc\n"))), Code::InvalidArgument, "gzipped twice"),

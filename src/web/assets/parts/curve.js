@@ -20,8 +20,11 @@ export function curve(history, unit, baseline = 0) {
   const x = (/** @type {number} */ index) => (100 * (index + 1)) / history.length;
   const y = (/** @type {number} */ length) =>
     high > low ? 6 + (80 * (high - length)) / (high - low) : 50;
+  // The baseline is that of the latest facts, and so is no start for a curve that began on others.
+  const renewed = first.revision !== last.revision;
+  const start = renewed ? 0 : baseline;
   const points = [
-    `0,${y(baseline || first.length)}`,
+    `0,${y(start || first.length)}`,
     ...lengths.map((length, index) => `${x(index)},${y(length)}`),
   ].join(" ");
 
@@ -64,14 +67,14 @@ export function curve(history, unit, baseline = 0) {
     ),
     dots,
   );
-  const renewed = first.revision !== last.revision && " · ○ new facts";
+
   return h(
     "div.curve",
     plot,
     h(
       "small.spread",
-      h("span", baseline ? "nothing learnt" : duration(first.seconds)),
-      h("span", counted(history.length, "result"), renewed),
+      h("span", start ? "nothing learnt" : duration(first.seconds)),
+      h("span", counted(history.length, "result"), renewed && " · ○ new facts"),
       h("span", last.seconds < 0.05 ? "at the start" : `after ${duration(last.seconds)}`),
     ),
   );

@@ -8,6 +8,13 @@ const SHOWN_MS = 6000;
 
 export const notices = h("div.notices", { role: "status" });
 
+/** @param {string} text */
+export function tell(text) {
+  const notice = h("p.notice", sentence(text));
+  put(notices, notice);
+  setTimeout(() => notice.remove(), SHOWN_MS);
+}
+
 /**
  * Does something that may be refused. Its sentence is shown for a while, and a refusal until it is
  * dismissed.
@@ -16,9 +23,8 @@ export const notices = h("div.notices", { role: "status" });
 export async function attempt(action) {
   try {
     const text = await action();
-    const notice = text ? h("p.notice", sentence(text)) : null;
-    put(notices, notice);
-    setTimeout(() => notice?.remove(), SHOWN_MS);
+    if (text) tell(text);
+    else put(notices);
   } catch (error) {
     const dismiss = button("Dismiss", () => put(notices), { class: "link" });
     put(

@@ -4,6 +4,7 @@ import { button, h, put } from "../core/dom.js";
 import { write } from "../core/monitor.js";
 import { messageOf } from "../core/service.js";
 import { counted } from "../core/text.js";
+import { tell } from "./notices.js";
 
 const MIB = 1 << 20;
 /** What the daemon unpacks, and what fits its limit on a request once it is in base 64. */
@@ -51,15 +52,20 @@ export function uploader(area) {
           format: format.value,
           skipBad: skipBad.checked,
         };
-        put(outcome, summary(file.name, await write("IngestFile", request)));
+        const read = await write("IngestFile", request);
+        put(outcome, summary(file.name, read));
+        // The first facts fill the page, and push the summary out of sight.
+        tell(
+          `Added ${counted(read.added, "fact")} from ${file.name}. The foot of the page says how it was read.`,
+        );
       } catch (error) {
         const again = button("Try again with the settings above", () => send([file]), {
           class: "link",
         });
         put(outcome, h("p.problem", "Nothing was added. ", messageOf(error)), again);
+        outcome.scrollIntoView({ block: "center" });
       }
     }
-    outcomes.scrollIntoView({ block: "nearest" });
   }
   chooser.addEventListener("change", () => {
     send([...(chooser.files ?? [])]);
@@ -80,10 +86,7 @@ export function uploader(area) {
   return h(
     "section.dropzone",
     h("h2", "Drop a file of facts here"),
-    h(
-      "p.muted",
-      "Triples, tuples or a table as CSV or TSV; RDF, KIF, Prolog or JSON Lines; gzipped or not.",
-    ),
+    h("p.muted", "CSV, TSV, RDF, KIF, Prolog or JSON Lines, gzipped or not."),
     h(
       "div.row",
       button("Choose files", () => chooser.click(), { class: "primary" }),

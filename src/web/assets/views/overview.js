@@ -111,7 +111,11 @@ function draw(status, found) {
 
 async function learners() {
   if (!daemon.status) throw new Gone(daemon.trouble);
-  return daemon.status.learners;
+  // A result on no facts has no length to speak of.
+  return daemon.status.learners.map((each) => ({
+    ...each,
+    history: each.history.filter(({ length }) => length > 0),
+  }));
 }
 
 /**
