@@ -21,7 +21,11 @@ fn skewed(entities: usize, rng: &mut Rng) -> usize {
 }
 
 /// Each predicate shifts the subject's class to the object's, but for a tenth of noise.
-fn generate(path: &Path, facts: usize) -> std::io::Result<()> {
+fn generate(
+    path: &Path,
+    facts: usize,
+    line: fn(usize, usize, usize) -> String,
+) -> std::io::Result<()> {
     let (entities, mut rng) = (facts / 10, task_rng(1, &[]));
     let mut out = BufWriter::new(std::fs::File::create(path)?);
     for _ in 0..facts {
@@ -34,15 +38,36 @@ fn generate(path: &Path, facts: usize) -> std::io::Result<()> {
             let shifted = |unit: usize, values: usize| (subject / unit + predicate) % values * unit;
             object = object / CLASSES * CLASSES + shifted(1, 2) + shifted(2, 3) + shifted(6, 4);
         }
-        writeln!(out, "entity{subject}\trelation{predicate}\tentity{object}")?;
+        writeln!(out, "{}", line(subject, predicate, object))?;
     }
     out.flush()
+}
+
+/// A million N-Triples into a daemon, and into pyoxigraph if `python3` has it. Oxigraph also
+/// builds its indexes on disk, where facetry builds them in memory.
+pub fn beside_oxigraph() {
+    const LOAD: &str =
+        "import sys, pyoxigraph; pyoxigraph.Store(sys.argv[1]).bulk_load(path=sys.argv[2])";
+    let daemon = Daemon::start(&[]);
+    let file = daemon.dir.path().join("facts.nt");
+    let line = |s, p, o| {
+        format!("<http://example.org/e{s}> <http://example.org/r{p}> <http://example.org/e{o}> .")
+    };
+    generate(&file, 1_000_000, line).unwrap();
+    let mut python = std::process::Command::new("python3");
+    python.args(["-c", LOAD]).arg(daemon.dir.path().join("oxigraph")).arg(&file);
+    let (loaded, theirs) = clocked(|| python.status().is_ok_and(|status| status.success()));
+    let (_, ours) = clocked(|| daemon.run(&["ingest", file.to_str().unwrap()]).ok());
+    println!("  facetry: {ours:.2} s");
+    if loaded {
+        println!("  pyoxigraph's bulk load: {theirs:.2} s ({:.1} times as long)", theirs / ours);
+    }
 }
 
 pub fn run(facts: usize) {
     let mut daemon = Daemon::start(&[]);
     let file = daemon.dir.path().join("facts.tsv");
-    generate(&file, facts).unwrap();
+    generate(&file, facts, |s, p, o| format!("entity{s}\trelation{p}\tentity{o}")).unwrap();
     let (_, ingested) = clocked(|| daemon.run(&["ingest", file.to_str().unwrap()]).ok());
     println!("  ingest: {ingested:.1} s, {:.0} facts a second", facts as f64 / ingested);
     println!("  first features {:.1} s later", clocked(|| await_features(&daemon)).1);

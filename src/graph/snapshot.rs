@@ -65,9 +65,8 @@ impl Graph {
             let run = Run::build(added, catalog);
             next.churn += run.len as u64;
             next.layers.push(Layer::new(run));
+            next.count_names();
         }
-        (next.terms, next.relations) = (catalog.term_count(), catalog.relation_count());
-        next.slots = catalog.slot_count();
         next.revision += 1;
         next
     }
@@ -84,8 +83,16 @@ impl Graph {
     /// Other facts under the same ids and counters.
     pub fn with_only(&self, rows: Rows) -> Graph {
         let catalog = self.catalog.clone();
-        let empty = Graph { catalog: catalog.clone(), ..Graph::default() };
+        let mut empty = Graph { catalog: catalog.clone(), ..Graph::default() };
+        empty.count_names();
         empty.edited(rows, &Rows::default()).restamped(catalog, self.revision, self.churn)
+    }
+
+    /// Takes in the ids that the catalog has given out so far.
+    fn count_names(&mut self) {
+        let catalog = &self.catalog;
+        (self.terms, self.relations, self.slots) =
+            (catalog.term_count(), catalog.relation_count(), catalog.slot_count());
     }
 
     /// The same facts under other counters and another catalog with the same ids.

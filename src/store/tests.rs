@@ -102,6 +102,19 @@ fn repeating_a_batch_changes_nothing() {
 }
 
 #[test]
+fn a_store_that_was_emptied_keeps_its_ids_straight() {
+    let dir = tempfile::tempdir().unwrap();
+    for round in 0..3 {
+        let (mut store, facts) = (Store::open(dir.path()).unwrap(), numbered(round..round + 2));
+        commit(&mut store, &Write { assert: facts.clone(), ..Write::default() });
+        drop(store);
+        let mut store = Store::open(dir.path()).unwrap();
+        assert_eq!(live(&store), facts.iter().cloned().collect());
+        commit(&mut store, &Write { retract: facts, ..Write::default() });
+    }
+}
+
+#[test]
 fn compaction_keeps_ids_and_forgets_retracted_terms() {
     let dir = tempfile::tempdir().unwrap();
     let mut store = Store::open(dir.path()).unwrap();
