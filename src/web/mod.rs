@@ -27,7 +27,11 @@ const PAGE_POLICY: &str = "script-src 'self'; style-src 'self'; img-src 'self'; 
 /// `/` and `/assets/…`, which need no token.
 pub fn router() -> Router {
     // Relative addresses let a proxy serve the page under any path.
-    let page = assets::page("", |asset| format!("assets/{}", asset.path));
+    let address = |asset: &Asset| format!("assets/{}", asset.path);
+    // Or else each level of imports would cost a round trip.
+    let preload = |asset| format!("<link rel=\"modulepreload\" href=\"{}\">\n", address(asset));
+    let preloads: String = ASSETS.iter().filter(|asset| asset.is_module()).map(preload).collect();
+    let page = assets::page(&preloads, address);
     let router = Router::new().route("/", get(async || file("text/html; charset=utf-8", page)));
     ASSETS.iter().fold(router, |router, asset: &Asset| {
         let answer = async || file(asset.media_type(), asset.text);
