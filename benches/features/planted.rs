@@ -1,6 +1,6 @@
 //! Graphs with known features, and random ones with none.
 
-use facetry::features::Settings;
+use facetry::features::{Features, Settings};
 use facetry::graph::{FactSet, Graph, Kb};
 use facetry::job::{Rng, task_rng};
 use itertools::Itertools;
@@ -10,6 +10,8 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::common::wanted;
 use crate::{Truth, best_agreement, learn, load, load_truth, shape};
+
+const SEEDS: u64 = 3;
 
 #[derive(Clone, Copy)]
 struct Design {
@@ -53,10 +55,13 @@ const KINDS: Design = Design {
 const RANDOM: Design = Design { noise: 1.0, ..VIEWS };
 const LARGE: Design = Design { entities: 200_000, facts: 2_000_000, skew: 0.5, ..JOINT };
 
-const DESIGNS: [(&str, Design); 21] = [
+const DESIGNS: [(&str, Design); 24] = [
     ("views-3x5", Design { shapes: &[&[3, 5]], ..VIEWS }),
     ("views-2x2x2x2", Design { shapes: &[&[2, 2, 2, 2]], facts: 140_000, ..VIEWS }),
     ("views-2x3x7", Design { shapes: &[&[2, 3, 7]], ..VIEWS }),
+    ("views-2x10", Design { shapes: &[&[2, 10]], ..VIEWS }),
+    ("views-16", Design { shapes: &[&[16]], ..VIEWS }),
+    ("views-uneven", Design { shapes: &[&[4, 2, 3]], predicates: 4, facts: 120_000, ..VIEWS }),
     ("views-small", Design { entities: 300, facts: 8000, ..VIEWS }),
     ("views-skewed", Design { skew: 0.6, facts: 160_000, ..VIEWS }),
     ("views-ternary", Design { signatures: &[&[0, 0, 0]], facts: 60_000, ..VIEWS }),
@@ -95,23 +100,29 @@ pub fn run() {
         if wanted(name) && std::env::args().any(|arg| arg.starts_with("scale")) {
             let (kb, truth) = design.generate();
             let found = crate::real::watch(name, &kb);
-            println!("{name}: NMI {}", agreements(&kb, &found, &truth));
+            println!("{name}: NMI {:.3?}", agreements(&kb, &found, &truth));
         }
     }
 }
 
-fn agreements(kb: &Kb, found: &facetry::features::Features, truth: &Truth) -> String {
-    truth.values().map(|classes| format!("{:.3}", best_agreement(kb, found, classes))).join(" ")
+fn agreements(kb: &Kb, found: &Features, truth: &Truth) -> Vec<f64> {
+    truth.values().map(|classes| best_agreement(kb, found, classes)).collect()
 }
 
+/// A run is right if it finds every planted feature, or finds nothing where nothing was planted.
 fn report(name: &str, kb: &Kb, truth: &Truth) {
-    let (found, seconds) = learn(kb, &Settings::default(), 0);
-    let (kinds, features) = (found.kinds().len(), found.features().count());
-    let shapes = found.kinds().iter().map(shape).join(" ");
-    let agreements = agreements(kb, &found, truth);
+    let runs = (0..SEEDS).map(|seed| learn(kb, &Settings::default(), seed)).collect_vec();
+    let least = |found| agreements(kb, found, truth).into_iter().fold(1.0, f64::min);
+    let is_right = |found: &Features, least: f64| {
+        if truth.is_empty() { found.features().next().is_none() } else { least >= 0.95 }
+    };
+    let right = runs.iter().filter(|(found, _)| is_right(found, least(found))).count();
+    let shapes = |found: &Features| found.kinds().iter().map(shape).join(" ");
     println!(
-        "{name}: {kinds} kinds, {features} features [{shapes}], NMI [{agreements}], {:.3} bits a fact, {seconds:.2} CPU-s",
-        found.bits_per_fact()
+        "{name}: right in {right} of {SEEDS} seeds, least NMI {:.3}, mean {:.2} CPU-s; [{}]",
+        runs.iter().map(|(found, _)| least(found)).fold(1.0, f64::min),
+        runs.iter().map(|run| run.1).sum::<f64>() / SEEDS as f64,
+        runs.iter().map(|(found, _)| shapes(found)).unique().join("] ["),
     );
 }
 

@@ -20,6 +20,9 @@ pub fn run() {
             main_kinds(&kb, &found);
         }
     }
+    if wanted("streamed-fb15k-237") {
+        streamed(&load("fb15k-237/train.tsv"));
+    }
     if wanted("warm-fb15k-237") {
         warm(&load("fb15k-237/train.tsv"));
     }
@@ -63,6 +66,26 @@ fn main_kinds(kb: &Kb, found: &Features) {
         let kinds = terms.filter_map(|term| Some(found.member(term)?.0.id)).counts();
         let (kind, count) = kinds.iter().max_by_key(|(_, count)| **count).expect("there are some");
         println!("  {name}: {count} of {} in {kind}", kinds.values().sum::<usize>());
+    }
+}
+
+/// Learns after each of a few writes, as a daemon that keeps up with them would.
+fn streamed(whole: &Kb) {
+    let mut facts = facts_of(whole);
+    facts.shuffle(&mut task_rng(0, &[]));
+    let (mut kb, mut found, mut start) = (Kb::default(), None, 0);
+    for percent in [0, 4, 30, 85, 100] {
+        let end = facts.len() * percent / 100;
+        kb = Kb::new(kb.graph.with_facts(&facts[start..end], &[]));
+        let job = Job::unattended(0);
+        let (next, seconds) =
+            timed(|| features::learn(&kb, &Settings::default(), found.as_ref(), &job));
+        let next = found.insert(next.expect("finished"));
+        let (bits, kinds) = (next.bits_per_fact(), next.kinds().len());
+        println!(
+            "streamed-fb15k-237: at {percent}%, {bits:.3} bits a fact, {kinds} kinds, {seconds:.2} CPU-s"
+        );
+        start = end;
     }
 }
 

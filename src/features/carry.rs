@@ -1,6 +1,8 @@
 //! What a search takes over from the last result: everything for a warm start, and for a cold one
 //! only what is pinned.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::kinds::Inherited;
@@ -53,6 +55,9 @@ impl Carried {
             let origin =
                 origin.filter(|old| 2 * sources[old] > previous.kinds[*old].occurrences.len());
             origins.push(origin);
+            if let (Some(old), Start::Warm) = (origin, start) {
+                Arc::make_mut(&mut solution.strictness)[kind] = previous.kinds[old].strictness;
+            }
             let features = sources.keys().sorted().flat_map(|&old| {
                 let features = previous.kinds[old].features.iter();
                 features.map(move |feature| (kb.decisions.pins_feature(feature), old, feature))

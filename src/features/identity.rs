@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use super::alphabet::Symbol;
 use super::{Feature, FeatureId, Features, Kind, KindId, ValueId};
 use crate::graph::Decisions;
 
@@ -39,13 +40,32 @@ fn pair_off<T>(mut pairs: Vec<(f64, usize, usize, T)>) -> Vec<(usize, usize, T)>
     taken
 }
 
-/// Gives each concept of `result` the id that it had in `previous`, or else an unused one.
-pub(super) fn give_ids(result: &mut Features, previous: &Features, decisions: &Decisions) {
+/// Gives each concept of `result` the id that it had in the first of some earlier results that had
+/// it, or else an unused one. The latest must come first.
+pub(super) fn give_ids(result: &mut Features, earlier: &[&Features], decisions: &Decisions) {
+    earlier.iter().for_each(|previous| carry_ids(result, previous, decisions));
+    let (kinds, mut issued) = (result.kinds().len(), earlier[0].history.issued);
+    let mut or_next = |id: u32, sort: usize| {
+        issued[sort] += u32::from(id == 0);
+        if id == 0 { issued[sort] } else { id }
+    };
+    for kind in &mut result.kinds[..kinds] {
+        kind.id = KindId(or_next(kind.id.0, 0));
+        for feature in &mut kind.features {
+            feature.id = FeatureId(or_next(feature.id.0, 1));
+            feature.values.iter_mut().for_each(|value| value.id = ValueId(or_next(value.id.0, 2)));
+        }
+    }
+    result.history.issued = issued;
+}
+
+/// Fills in those ids that are still 0.
+fn carry_ids(result: &mut Features, previous: &Features, decisions: &Decisions) {
     let kinds = result.kinds().len();
     // For each pair of a new and an old kind, the numbers in both of the members that they share.
     let shared = result.kinds().iter().enumerate().flat_map(|(new, kind)| {
         kind.members.iter().enumerate().filter_map(move |(number, &term)| {
-            let old = previous.index().address(super::alphabet::Symbol::Term(term))?;
+            let old = previous.index().address(Symbol::Term(term))?;
             Some(((new, old.kind as usize), (number as u32, old.number)))
         })
     });
@@ -62,7 +82,10 @@ pub(super) fn give_ids(result: &mut Features, previous: &Features, decisions: &D
         (score > SAME_KIND).then_some((score, new, old, members))
     });
     for (new, old, _) in pair_off(alike.collect()) {
-        result.kinds[new].id = previous.kinds[old].id;
+        let id = previous.kinds[old].id;
+        if result.kinds[new].id.0 == 0 && result.kind(id).is_none() {
+            result.kinds[new].id = id;
+        }
     }
 
     // A pinned feature is followed even into a kind that has swallowed its own.
@@ -70,9 +93,12 @@ pub(super) fn give_ids(result: &mut Features, previous: &Features, decisions: &D
     for (&(new, old), members) in &shared {
         let (kind, before) = (&result.kinds[new], &previous.kinds[old]);
         for (earlier, feature) in before.features.iter().enumerate() {
+            if result.feature(feature.id).is_some() {
+                continue;
+            }
             let is_pinned = decisions.pins_feature(feature);
             for (later, candidate) in kind.features.iter().enumerate() {
-                let candidates = (kind.id == before.id || is_pinned)
+                let candidates = (candidate.id.0 == 0 && (kind.id == before.id || is_pinned))
                     .then(|| match_values(candidate, feature, members, is_pinned));
                 if let Some((share, values)) = candidates.filter(|c| c.0 >= SAME_FEATURE) {
                     let (score, key) = (share + f64::from(is_pinned), old << 8 | earlier);
@@ -90,20 +116,6 @@ pub(super) fn give_ids(result: &mut Features, previous: &Features, decisions: &D
                 .for_each(|(new, old)| feature.values[new].id = before.values[old].id);
         }
     }
-
-    let mut issued = previous.history.issued;
-    let mut or_next = |id: u32, sort: usize| {
-        issued[sort] += u32::from(id == 0);
-        if id == 0 { issued[sort] } else { id }
-    };
-    for kind in &mut result.kinds[..kinds] {
-        kind.id = KindId(or_next(kind.id.0, 0));
-        for feature in &mut kind.features {
-            feature.id = FeatureId(or_next(feature.id.0, 1));
-            feature.values.iter_mut().for_each(|value| value.id = ValueId(or_next(value.id.0, 2)));
-        }
-    }
-    result.history.issued = issued;
 }
 
 /// The values of two features that are the same, and the share of `members` that holds those.

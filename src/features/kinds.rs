@@ -14,7 +14,7 @@ use crate::graph::{Kb, Role, TermId};
 
 /// The commonest slots, which alone are read.
 const MOST_SLOTS: usize = 4096;
-const MOST_SEEDS: usize = 256;
+const MOST_SEEDS: usize = 400;
 /// The entities that the first rounds look at, shared equally among the seeds.
 const SAMPLE: usize = 65_536;
 /// Two groups are one kind if this share of the smaller's occurrences is matched in the other.
@@ -134,11 +134,13 @@ impl Grouping {
         let known: rustc_hash::FxHashMap<_, _> = inherited.members.iter().map(held).collect();
         let main_slot = |term: TermId| {
             let fills = self.fills.get(term.index()).iter();
-            fills.max_by_key(|&&(slot, count)| (count, slot)).map(|&(slot, _)| slot)
+            fills.max_by_key(|&&(slot, count)| (count, slot)).copied()
         };
         let fresh = entities.iter().filter(|term| !known.contains_key(term));
-        let seeds = fresh.filter_map(|&term| main_slot(term)).counts().into_iter();
-        let seeds = seeds.k_smallest_by_key(MOST_SEEDS, |&(slot, size)| (Reverse(size), slot));
+        let seeds = fresh.filter_map(|&term| main_slot(term));
+        let seeds = seeds.map(|(slot, count)| (slot, u64::from(count))).into_grouping_map().sum();
+        let seeds =
+            seeds.into_iter().k_smallest_by_key(MOST_SEEDS, |&(slot, n)| (Reverse(n), slot));
         let rest = inherited.pinned.len();
         let mut group_of = vec![rest; self.slots];
         let mut groups = rest + 1;
@@ -146,7 +148,8 @@ impl Grouping {
             (group_of[slot as usize], groups) = (groups, groups + 1);
         }
         let member = |term: TermId| {
-            let seeded = || (main_slot(term).map_or(rest, |slot| group_of[slot as usize]), false);
+            let seeded =
+                || (main_slot(term).map_or(rest, |(slot, _)| group_of[slot as usize]), false);
             let (group, locked) = known.get(&term).copied().unwrap_or_else(seeded);
             Member { term, group, locked, weight: 1.0 }
         };

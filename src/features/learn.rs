@@ -40,20 +40,20 @@ pub fn learn(
     });
     let round = Round { kb, settings, shape, job };
     let churn = kb.graph.churn();
-    let Some(cold_churn) = previous.history.cold_churn.filter(|_| previous.settings == *settings)
-    else {
+    let can_start_warm = previous.settings == *settings && !previous.kinds().is_empty();
+    let Some(cold_churn) = previous.history.cold_churn.filter(|_| can_start_warm) else {
         return round.cold(previous, None);
     };
     let same_roles = previous.alphabet.roles.iter().zip(roles(kb)).all(|(&then, now)| then == now);
     if same_roles && previous.history.churn == churn {
         return Ok(previous.clone());
     }
-    let warm = round.warm(previous)?;
-    if same_roles
-        && (churn.abs_diff(cold_churn) as f64) < STALE * previous.history.cold_facts as f64
-    {
-        return Ok(warm);
+    let is_near = (churn.abs_diff(cold_churn) as f64) < STALE * previous.history.cold_facts as f64;
+    if same_roles && is_near {
+        return round.warm(previous, STALE);
     }
+    // The cold search will look after every kind, however much it has changed.
+    let warm = round.warm(previous, f64::INFINITY)?;
     job.offer(|| warm.clone());
     round.cold(&warm, Some(warm.bits))
 }
@@ -68,18 +68,19 @@ struct Round<'a> {
 impl Round<'_> {
     fn worker<'a>(&'a self, message: &'a Message, start: Start) -> Worker<'a> {
         let rng = task_rng(self.job.seed, &[start as u64]);
-        Worker::new(&message.corpus, self.shape.as_deref(), rng, self.job.cancelled)
+        Worker::new(&message.corpus, self.shape.as_deref(), rng, self.job)
     }
 
-    fn result(&self, message: &Message, solution: &Solution, previous: &Features) -> Features {
+    fn result(&self, message: &Message, solution: &Solution, earlier: &[&Features]) -> Features {
         let mut result = report(message, solution, self.settings);
-        give_ids(&mut result, previous, &self.kb.decisions);
+        give_ids(&mut result, earlier, &self.kb.decisions);
         result.history.churn = self.kb.graph.churn();
         result
     }
 
-    /// The last result brought up to date.
-    fn warm(&self, previous: &Features) -> Result<Features, Cancelled> {
+    /// The last result brought up to date. A kind is searched again once its occurrences have
+    /// changed by the share `tolerated`.
+    fn warm(&self, previous: &Features, tolerated: f64) -> Result<Features, Cancelled> {
         (self.job.progress)("updating", 0.0);
         let message = carry::message(self.kb, self.settings.code, previous, Start::Warm);
         self.job.check()?;
@@ -88,15 +89,15 @@ impl Round<'_> {
             (self.worker(&message, Start::Warm), carried.solution.clone());
         carried.place_newcomers(&worker, &mut solution, false);
         let searched_at = |kind: usize| {
-            let then = previous.kinds[carried.origins[kind]?].searched_at;
+            let then = carried.origins[kind].map_or(1, |old| previous.kinds[old].searched_at);
             let change = then.abs_diff(message.corpus.kinds[kind].occurrences);
-            ((change as f64) < STALE * then as f64).then_some(then)
+            ((change as f64) < tolerated * then as f64).then_some(then)
         };
         let mut stale = message.corpus.all_kinds();
         stale.retain(|&kind| searched_at(kind).is_none());
         worker.update(&mut solution, &stale);
         self.job.check()?;
-        let mut result = self.result(&message, &solution, previous);
+        let mut result = self.result(&message, &solution, &[previous]);
         for (index, kind) in result.kinds.iter_mut().enumerate() {
             kind.searched_at = searched_at(index).unwrap_or(kind.searched_at);
         }
@@ -114,23 +115,27 @@ impl Round<'_> {
         let (mut worker, mut start) =
             (self.worker(&message, Start::Cold), carried.solution.clone());
         carried.place_newcomers(&worker, &mut start, true);
-        let mut offered: Option<Features> = None;
+        // Users may have named what was offered, so its ids come before those of `previous`.
+        let unless_beaten = |solution: &Solution, offered: Option<&Features>| {
+            let earlier = offered.into_iter().chain([previous]).collect_vec();
+            let result = self.result(&message, solution, &earlier);
+            let wins = |warm: Bits| result.bits.0 < warm.0 * (1.0 - WORTH_CHANGING);
+            (offered.is_some() || to_beat.is_none_or(wins)).then_some(result)
+        };
+        let mut offered = None;
         let mut solution = worker.search(&start, |solution, done| {
             (self.job.progress)("annealing", done);
-            if to_beat.is_none() && self.job.check().is_ok() {
-                self.job.offer(|| {
-                    let result =
-                        self.result(&message, solution, offered.as_ref().unwrap_or(previous));
-                    offered.insert(result).clone()
-                });
+            if self.job.publish.is_some()
+                && self.job.check().is_ok()
+                && let Some(result) = unless_beaten(solution, offered.as_ref())
+            {
+                self.job.offer(|| offered.insert(result).clone());
             }
         });
         self.job.check()?;
         carried.place_newcomers(&worker, &mut solution, true);
-        let mut result = self.result(&message, &solution, offered.as_ref().unwrap_or(previous));
-        if to_beat.is_some_and(|warm| result.bits.0 > warm.0 * (1.0 - WORTH_CHANGING)) {
-            result = previous.clone();
-        }
+        let result = unless_beaten(&solution, offered.as_ref());
+        let mut result = result.unwrap_or_else(|| previous.clone());
         result.history.cold_churn = Some(self.kb.graph.churn());
         result.history.cold_facts = self.kb.graph.len();
         Ok(result)

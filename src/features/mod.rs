@@ -19,6 +19,8 @@ mod report;
 mod result;
 mod search;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 pub use complete::Candidate;
 pub use ids::{FeatureId, KindId, ValueId};

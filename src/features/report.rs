@@ -83,6 +83,7 @@ fn kind(message: &Message, solution: &Solution, kind: usize) -> Kind {
         features,
         states,
         occurrences,
+        strictness: solution.strictness[kind],
         searched_at: corpus.kinds[kind].occurrences,
     }
 }

@@ -56,6 +56,8 @@ pub struct Kind {
     pub(super) occurrences: Vec<u32>,
     /// The sum of those when the kind's features were last sought.
     pub(super) searched_at: u64,
+    /// How many times over the search charges for assigning the kind's values.
+    pub(super) strictness: f64,
 }
 
 /// A partition of a kind.

@@ -206,9 +206,9 @@ impl Corpus {
         !self.weights.is_empty()
     }
 
-    /// The corpus in which the symbols that share a vector are one, and what each symbol became.
-    /// Every solution of it is as long as the same solution of this one.
-    pub(super) fn contract(&self, solution: &Solution) -> (Corpus, Vec<u32>) {
+    /// The corpus in which the symbols that share a vector are one block, the same solution over
+    /// it, and each symbol's block. Every solution of it is as long as the same one of this corpus.
+    pub fn contract(&self, solution: &Solution) -> (Corpus, Solution, Vec<u32>) {
         let (mut blocks, mut sizes, mut count) = (Vec::new(), Vec::new(), 0);
         for kind in 0..self.kinds.len() {
             let (classes, size) = solution.classes(self, kind, None);
@@ -228,7 +228,10 @@ impl Corpus {
             ..*kind
         });
         let (members, occurrences) = (summed(&self.members), summed(&self.occurrences));
-        (Corpus::linked(kinds.collect(), sheets.collect(), members, occurrences), blocks)
+        let mut delegates = vec![0; count];
+        (0..).zip(&blocks).for_each(|(symbol, &block)| delegates[block as usize] = symbol);
+        let contracted = Corpus::linked(kinds.collect(), sheets.collect(), members, occurrences);
+        (contracted, solution.gathered(&delegates), blocks)
     }
 
     /// The pairs of equal facts that a kind would be in, were arguments drawn independently.

@@ -38,6 +38,7 @@ struct Row {
 /// The symbols of one kind, summed by value.
 struct Census {
     kind: usize,
+    strictness: f64,
     /// By symbol, the first of the classes that its other features leave open to it.
     firsts: Vec<u32>,
     classes: Vec<Class>,
@@ -72,7 +73,13 @@ impl<'a> Focus<'a> {
             let values = || solution.feature(corpus, layer, kind).iter().map(|&v| usize::from(v));
             let vectors = firsts.iter().zip(values()).map(|(&first, value)| first as usize + value);
             let classes = tally(corpus, info, count * width, vectors);
-            Census { kind, firsts, classes, values: tally(corpus, info, width, values()) }
+            Census {
+                kind,
+                strictness: solution.strictness[kind],
+                firsts,
+                classes,
+                values: tally(corpus, info, width, values()),
+            }
         };
         let censuses = kinds.iter().map(census).collect();
         let layer = solution.layer_mut(layer);
@@ -122,7 +129,8 @@ impl<'a> Focus<'a> {
         (classes[old], values[old]) = (classes[old].without(own), values[old].without(own));
         for ((cost, class), value) in costs.iter_mut().zip(&*classes).zip(&*values) {
             *cost += class.with(own).nits(kind.skewed) - class.nits(kind.skewed);
-            *cost -= ln_factorial(value.members + own.members) - ln_factorial(value.members);
+            *cost -= census.strictness
+                * (ln_factorial(value.members + own.members) - ln_factorial(value.members));
         }
         let new = choose(costs, old);
         (classes[new], values[new]) = (classes[new].with(own), values[new].with(own));

@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 use rand::seq::IndexedRandom;
 
-use super::moves::Move;
-use super::worker::{TIE, knob};
+use super::moves::{Move, Seed, WIDE};
+use super::worker::TIE;
 use super::{Solution, Worker};
 
-/// Moves tried side by side from one solution. It is fixed, so that threads change nothing.
-const BATCH: usize = 8;
 /// Below this many links, handing moves to other threads costs more than it saves.
 pub(super) const SMALL: u64 = 5_000;
 
@@ -32,12 +31,11 @@ struct Arm {
     gain: f64,
 }
 
-struct Outcome {
-    arm: usize,
+/// A changed solution, with the kinds that changed and the length that it saves.
+struct Proposal {
+    solution: Solution,
     kinds: Vec<usize>,
-    /// With its gain.
-    proposal: Option<(Solution, f64)>,
-    work: u64,
+    gain: f64,
 }
 
 impl Worker<'_> {
@@ -51,70 +49,76 @@ impl Worker<'_> {
         patience: u64,
     ) {
         let corpus = self.corpus;
-        let reaches = [Reach::Kind, Reach::Table, Reach::All];
-        let arms = Move::ALL
-            .into_iter()
-            .cartesian_product(&reaches[..if corpus.kinds.len() > 1 { 3 } else { 1 }]);
+        let reaches = [Reach::All, Reach::Table, Reach::Kind];
+        let reaches = &reaches[..if corpus.kinds.len() > 1 { 3 } else { 1 }];
+        let arms = Move::ALL.into_iter().cartesian_product(reaches);
         let arms = arms.map(|(what, &reach)| Arm { what, reach, tries: 0.0, work: 0.0, gain: 0.0 });
         let mut arms = arms.collect_vec();
         let occurrences: u64 = leads.iter().map(|&kind| corpus.kinds[kind].occurrences).sum();
         let (end, mut fruitless) = (self.work + budget, 0);
-        let mut stats = vec![(0, 0u64, 0.0); arms.len()];
         while self.work < end && fruitless < patience && !self.is_cancelled() {
-            let base = solution.clone();
-            let weights = self.weights(&arms);
-            let indices = (0..arms.len()).collect_vec();
-            let attempt = |worker: &mut Self, ()| {
-                let start = worker.work;
+            // A batch is all of one sort, so that its moves take about equally long.
+            let weights =
+                WeightedIndex::new(self.weights(&arms)).expect("the weights are positive");
+            let arm = &mut arms[self.rng.sample(weights)];
+            let (base, start) = (solution.clone(), self.work);
+            let attempt = |worker: &mut Self, _| {
                 worker.work += 2000 + corpus.size() / 10;
-                let arm =
-                    *indices.choose_weighted(&mut worker.rng, |&arm| weights[arm]).unwrap_or(&0);
-                let kinds = worker.reach(leads, arms[arm].reach);
-                let proposal = worker.propose(&base, arms[arm].what, &kinds).map(|proposal| {
-                    let gain = worker.gain(&base, &proposal, &kinds);
-                    (proposal, gain)
-                });
-                Outcome { arm, kinds, proposal, work: worker.work - start }
+                let kinds = worker.reach(leads, arm.reach);
+                let solution = worker.propose(&base, arm.what, &kinds)?;
+                Some(Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds })
             };
-            let outcomes = match corpus.size() < SMALL {
-                true => vec![attempt(self, ())],
-                false => self.each([(); BATCH], attempt),
+            let proposals = match arm.reach {
+                _ if corpus.size() < SMALL => vec![attempt(self, 0)],
+                Reach::All => self.each(0..2, attempt),
+                Reach::Table => self.each(0..6, attempt),
+                Reach::Kind => self.each(0..12, attempt),
             };
-            let promise = |outcome: &Outcome| outcome.proposal.as_ref().map_or(0.0, |p| p.1);
-            for outcome in outcomes.iter().sorted_by(|a, b| promise(b).total_cmp(&promise(a))) {
-                let gain = self.adopt(solution, &base, outcome);
-                fruitless =
-                    if gain > 1e-5 * occurrences as f64 { 0 } else { fruitless + outcome.work };
-                let arm = &mut arms[outcome.arm];
-                arm.tries = 0.9 * arm.tries + 1.0;
-                arm.work = 0.9 * arm.work + outcome.work as f64;
-                arm.gain = 0.9 * arm.gain + gain;
-                let s = &mut stats[outcome.arm];
-                s.0 += 1;
-                s.1 += outcome.work;
-                s.2 += gain;
-            }
+            let gain = self.adopt(solution, proposals.into_iter().flatten().collect());
+            let work = self.work - start;
+            fruitless = if gain > 1e-5 * occurrences as f64 { 0 } else { fruitless + work };
+            arm.tries = 0.8 * arm.tries + 1.0;
+            arm.work = 0.8 * arm.work + work as f64;
+            arm.gain = 0.8 * arm.gain + gain;
         }
-        if knob("V", 0.0) > 2.0 && !corpus.is_contracted() {
-            for (a, s) in arms.iter().zip(stats) {
-                eprintln!(
-                    "   {:?} {:?}: {} tries {:.0} ms {:.0} nits",
-                    a.what,
-                    a.reach,
-                    s.0,
-                    s.1 as f64 / 1e6,
-                    s.2
-                );
-            }
+    }
+
+    /// Anneals each layer gently, now that it can see the later ones.
+    pub(super) fn polish(&mut self, solution: &mut Solution) {
+        let (corpus, base) = (self.corpus, solution.clone());
+        // Two halves of the kinds go side by side.
+        let (mut halves, mut sizes) = ([Vec::new(), Vec::new()], [0, 0]);
+        for (kind, info) in corpus.kinds.iter().enumerate() {
+            let half = usize::from(sizes[1] < sizes[0]);
+            halves[half].push(kind);
+            sizes[half] += info.occurrences;
         }
+        let parts = base.used().into_iter().cartesian_product(halves);
+        let proposals = self.each(parts, |worker, (layer, kinds)| {
+            let mut solution = base.clone();
+            worker.settle(&mut solution, &[layer], &kinds, 0.02, worker.sweeps() / 2);
+            Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds }
+        });
+        self.adopt(solution, proposals);
+    }
+
+    /// Seeks each layer afresh, with room for more values, in case it lacks some.
+    pub(super) fn reseed(&mut self, solution: &mut Solution) {
+        let (base, kinds) = (solution.clone(), self.corpus.all_kinds());
+        let proposals = self.each(base.used(), |worker, layer| {
+            let mut solution = base.clone();
+            worker.seed(&mut solution, layer, &kinds, WIDE, Seed::Spectral);
+            worker.settle(&mut solution, &[layer], &kinds, Seed::Spectral.heat(), 2);
+            Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds: kinds.clone() }
+        });
+        self.adopt(solution, proposals);
     }
 
     /// How often to try each arm, so that its share of the work follows its yield.
     fn weights(&self, arms: &[Arm]) -> Vec<f64> {
         let (gain, work) = arms.iter().fold((TIE, 1.0), |(g, w), arm| (g + arm.gain, w + arm.work));
         let weight = |arm: &Arm| {
-            let guess =
-                100.0 * self.corpus.size() as f64 * if arm.reach == Reach::All { 1.0 } else { 0.2 };
+            let guess = 200.0 * self.corpus.size() as f64;
             let cost = (arm.work + guess) / (arm.tries + 1.0);
             let yields = (arm.gain + gain / work * cost) / (arm.work + cost);
             (yields + 0.2 * gain / work) / cost
@@ -150,22 +154,22 @@ impl Worker<'_> {
         self.nits(base, &layers, kinds) - self.nits(proposal, &layers, kinds)
     }
 
-    /// Takes a proposal over if it still gains, now that the solution may have moved on.
-    fn adopt(&mut self, solution: &mut Solution, base: &Solution, outcome: &Outcome) -> f64 {
-        let Some((proposal, promised)) = outcome.proposal.as_ref().filter(|p| p.1 > TIE) else {
-            return 0.0;
-        };
-        let mut next = solution.clone();
-        for (layer, &kind) in
-            proposal.changed_from(base).into_iter().cartesian_product(&outcome.kinds)
-        {
-            next.copy(self.corpus, layer, kind, proposal, layer);
+    /// Takes over, best first, the proposals that still gain. Returns the whole gain.
+    fn adopt(&mut self, solution: &mut Solution, mut proposals: Vec<Proposal>) -> f64 {
+        proposals.retain(|proposal| proposal.gain > TIE);
+        proposals.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        let (base, mut total) = (solution.clone(), 0.0);
+        for Proposal { solution: proposed, kinds, gain } in proposals {
+            let mut next = solution.clone();
+            for (layer, &kind) in proposed.changed_from(&base).into_iter().cartesian_product(&kinds)
+            {
+                next.copy(self.corpus, layer, kind, &proposed, layer);
+            }
+            let gain = if total > 0.0 { self.gain(solution, &next, &kinds) } else { gain };
+            if gain > TIE {
+                (*solution, total) = (next, total + gain);
+            }
         }
-        let moved_on = !solution.changed_from(base).is_empty();
-        let gain = if moved_on { self.gain(solution, &next, &outcome.kinds) } else { *promised };
-        if gain > TIE {
-            *solution = next;
-        }
-        gain.max(0.0)
+        total
     }
 }

@@ -7,16 +7,11 @@ use super::corpus::KindInfo;
 use super::{Corpus, Counts, Solution};
 use crate::coding;
 
-/// What the search charges for a value, for each occurrence of its kind, beyond its true cost.
-/// Between near ties, this chooses the solution that is easier to read.
-static VALUE_PRICE: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE", 0.004));
-static PRICE2: LazyLock<f64> = LazyLock::new(|| super::worker::knob("PRICE2", 0.6));
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     /// The code as documented, which is what is reported.
     Message,
-    /// What is minimised. Values have a price, and a skewed kind's degrees are sent beforehand:
+    /// What is minimised. Assignments cost more, and a skewed kind's degrees are sent beforehand:
     /// otherwise "has many facts" would be a feature even of random facts.
     Search,
 }
@@ -70,11 +65,11 @@ pub fn nits(
         let classes = tally(corpus, info, count, vectors.iter().map(|&class| class as usize));
         let assignments = layers.iter().map(|&layer| {
             let values = solution.feature(corpus, layer, kind).iter().map(|&v| usize::from(v));
-            assignment_nits(
-                info,
-                &tally(corpus, info, solution.width(layer, kind), values),
-                measure,
-            )
+            let values = tally(corpus, info, solution.width(layer, kind), values);
+            match measure {
+                Measure::Message => assignment_nits(&values),
+                Measure::Search => assignment_charge(info, solution.strictness[kind], &values),
+            }
         });
         classes.iter().map(|class| class.nits(degrees_known)).sum::<f64>()
             + assignments.sum::<f64>()
@@ -97,15 +92,19 @@ pub(super) fn tally(
 }
 
 /// Sending the value of each symbol.
-pub(super) fn assignment_nits(kind: &KindInfo, values: &[Class], measure: Measure) -> f64 {
+pub(super) fn assignment_nits(values: &[Class]) -> f64 {
     let extra = values.len() as u32 - 1;
     let members: u32 = values.iter().map(|value| value.members).sum();
     let orders: f64 = values.iter().map(|value| ln_factorial(value.members)).sum();
-    let priced = measure == Measure::Search && kind.of_entities;
-    let occurrences = kind.occurrences as f64;
-    let price =
-        if priced { (*VALUE_PRICE * occurrences).min(*PRICE2 * occurrences.sqrt()) } else { 0.0 };
-    ln_factorial(members + extra) - ln_factorial(extra) - orders + price * f64::from(extra)
+    ln_factorial(members + extra) - ln_factorial(extra) - orders
+}
+
+/// What the search charges in place of [`assignment_nits`].
+pub(super) fn assignment_charge(kind: &KindInfo, strictness: f64, values: &[Class]) -> f64 {
+    // Lengths that differ by less than their own noise are ties, which fewer values win.
+    let occurrences = if kind.of_entities { kind.occurrences as f64 } else { 0.0 };
+    let price = (0.6 * occurrences.sqrt()).min(0.004 * occurrences);
+    strictness * assignment_nits(values) + price * (values.len() - 1) as f64
 }
 
 /// From here on, Stirling's series is right to ten places.

@@ -12,6 +12,7 @@ mod moves;
 mod plan;
 mod solution;
 mod spectral;
+mod strictness;
 mod ties;
 mod trim;
 mod worker;

@@ -5,12 +5,13 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::solution::refine;
-use super::worker::knob;
 use super::{Solution, Worker};
 
-/// The most values that the search gives a feature unasked. More could not be read.
-pub(super) static WIDEST: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| knob("WIDEST", 12.0) as usize);
+/// The most values that a feature is started with or split into. More would be hard to read, and
+/// what they would say is left for the next feature.
+pub(super) const WIDE: usize = 8;
+/// The most values of a feature that is found to be a single factor.
+pub(super) const WIDEST: usize = 24;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Move {
@@ -49,7 +50,7 @@ impl Seed {
 
     /// How much a start of this sort should be heated.
     pub fn heat(self) -> f64 {
-        if self == Seed::Random { knob("H2", 0.15) } else { knob("H1", 0.015) }
+        if self == Seed::Random { 0.15 } else { 0.015 }
     }
 }
 
@@ -80,7 +81,7 @@ impl Worker<'_> {
         let layers = match what {
             Move::Add | Move::Redo => {
                 let layer = *if what == Move::Add { &unheld } else { &held }.first()?;
-                let (width, seed) = (self.some_width(*WIDEST), *Seed::ALL.choose(&mut self.rng)?);
+                let (width, seed) = (self.some_width(WIDE), *Seed::ALL.choose(&mut self.rng)?);
                 let stay =
                     |&kind: &usize| kind != lead && what == Move::Add && base.is_free(layer, kind);
                 let fresh = kinds.iter().copied().filter(|kind| !stay(kind)).collect_vec();
@@ -101,11 +102,11 @@ impl Worker<'_> {
                 layers
             }
             Move::Reheat => {
-                heat *= knob("H4", 0.03);
+                heat *= 0.06;
                 vec![*held.first()?]
             }
             Move::Split => {
-                let layer = *held.first().filter(|&&l| !shaped && base.width(l, lead) < *WIDEST)?;
+                let layer = *held.first().filter(|&&l| !shaped && base.width(l, lead) < WIDE)?;
                 kinds.iter().for_each(|&kind| self.split(&mut solution, layer, kind));
                 heat *= 0.015;
                 vec![layer]
@@ -154,11 +155,7 @@ impl Worker<'_> {
 
     /// The length of one annealing.
     pub(super) fn sweeps(&self) -> usize {
-        if self.corpus.symbols() < 200 {
-            knob("SW2", 20.0) as usize
-        } else {
-            knob("SWEEPS", 10.0) as usize
-        }
+        if self.corpus.symbols() < 200 { 20 } else { 10 }
     }
 
     /// Anneals some features, and merges the values that they turn out not to need.
@@ -239,8 +236,7 @@ impl Worker<'_> {
         }
         let mut values = solution.feature(self.corpus, layer, kind).to_vec();
         let width = solution.width(layer, kind);
-        let wider =
-            (width + self.rng.random_range(1..=3)).min(*WIDEST).min(values.len()).max(width);
+        let wider = (width + self.rng.random_range(1..=3)).min(WIDE).min(values.len()).max(width);
         for new in width..wider {
             let old = *values.choose(&mut self.rng).expect("a kind has symbols");
             let leaving = values.iter_mut().filter(|value| **value == old && self.rng.random());
@@ -258,7 +254,10 @@ impl Worker<'_> {
             count = refine(&mut classes, count, values, solution.width(layer, kind));
         }
         let pinned = solution.is_pinned(kept, kind) || solution.is_pinned(gone, kind);
-        if pinned || count > *WIDEST || self.fixed_width(kept, kind).is_some() {
+        if pinned
+            || count > if corpus.is_contracted() { 2 * WIDE } else { WIDE }
+            || self.fixed_width(kept, kind).is_some()
+        {
             return false;
         }
         let values = classes.into_iter().map(|class| class as u8).collect_vec();

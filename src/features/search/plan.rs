@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::grow::Growth;
-use super::worker::{TIE, knob};
+use super::improve::SMALL;
+use super::worker::TIE;
 use super::{Solution, Worker};
 
 /// In a warm start, a symbol keeps its value unless another saves this many nits.
@@ -16,28 +17,12 @@ const MOST_RESTARTS: u64 = 8;
 pub(super) type Show<'s> = &'s mut dyn FnMut(&Worker, &Solution);
 
 impl Worker<'_> {
-    pub(super) fn log(&mut self, what: &str, solution: &Solution) {
-        if knob("V", 0.0) > f64::from(self.corpus.is_contracted()) {
-            let l = self.clone().length(solution);
-            let w = (0..self.corpus.kinds.len().min(6))
-                .map(|k| solution.used().iter().map(|&l| solution.width(l, k)).join("x"))
-                .join(" ");
-            eprintln!(
-                "{what}: {l:.1} work {:.3} cpu {:.3} sym {} links {} {w}",
-                self.work as f64 / 1e9,
-                cpu_time::ProcessTime::now().as_duration().as_secs_f64(),
-                self.corpus.symbols(),
-                self.corpus.size()
-            );
-        }
-    }
-
     /// The most work that a cold search takes. Small corpora get more for each fact, as their
     /// optimum is both harder to find and cheaper to look for.
     pub(super) fn budget(&self) -> u64 {
         let links = self.corpus.size() as f64;
-        let small = (3e8 + 1e7 * links.sqrt()).min(2e6 * links);
-        (knob("BUDGET", 1.0) * small.max(1500.0 * links)) as u64
+        let small = (3e8 + 8e6 * links.sqrt()).min(2e6 * links);
+        small.max(2500.0 * links) as u64
     }
 
     /// Searches from `start`, which holds only what is pinned. `show` is handed each stage's
@@ -48,23 +33,28 @@ impl Worker<'_> {
         }
         let budget = self.budget();
         let restarts = (budget / (RESTART_WORK * self.corpus.size()).max(1)).min(MOST_RESTARTS);
-        self.log("start", start);
-        let mut solution = if restarts < 2 {
-            self.run(start, Growth::Wide, budget, &mut |worker, solution| {
-                show(solution, (worker.work as f64 / budget as f64).min(1.0));
-            })
-        } else {
-            let growths = [Growth::Wide, Growth::Narrow].into_iter().cycle();
-            let results = self.each(growths.take(restarts as usize), |worker, growth| {
-                let solution = worker.run(start, growth, budget / restarts, &mut |_, _| {});
-                (worker.length(&solution), solution)
-            });
-            results.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are restarts").1
+        let mut show = |worker: &Worker, solution: &Solution| {
+            show(solution, (worker.work as f64 / budget as f64).min(1.0));
         };
+        let (mut solution, kinds) = (start.clone(), self.corpus.all_kinds());
+        self.grow(&mut solution, &kinds, Growth::Wide, 0, &mut show);
+        self.calibrate(&mut solution, &kinds);
+        if restarts < 2 {
+            solution =
+                self.run(&solution, Growth::Wide, budget.saturating_sub(self.work), &mut show);
+        } else {
+            let bare = solution.bare(self.corpus, &kinds);
+            let growths =
+                [Growth::Wide, Growth::Narrow].into_iter().cycle().take(restarts as usize);
+            let results = self.stage(&bare, &growths.collect_vec(), |worker, &growth| {
+                worker.run(&bare, growth, budget / restarts, &mut |_, _| {})
+            });
+            let measured = results.into_iter().map(|result| (self.length(&result), result));
+            solution = measured.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(solution, |best| best.1);
+        }
         self.separate(&mut solution, budget / 4);
         self.tidy(&mut solution, TIE);
         self.break_ties(&mut solution, budget / 10);
-        self.log("end", &solution);
         solution
     }
 
@@ -78,7 +68,10 @@ impl Worker<'_> {
         if !stale.is_empty() {
             let share = occurrences(stale) / occurrences(&corpus.all_kinds());
             let budget = (self.budget() as f64 * share) as u64;
-            self.grow(solution, stale, Growth::Wide, budget, &mut |_, _| {});
+            let bare = |&kind: &usize| solution.classes(corpus, kind, None).1 == 1;
+            let new = stale.iter().copied().filter(bare).collect_vec();
+            self.grow(solution, &new, Growth::Wide, 0, &mut |_, _| {});
+            self.calibrate(solution, stale);
             self.improve(solution, stale, budget, budget / 4);
         }
         self.tidy(solution, LOYALTY);
@@ -95,34 +88,30 @@ impl Worker<'_> {
         let (mut solution, kinds) = (start.clone(), self.corpus.all_kinds());
         let end = self.work + budget;
         self.grow(&mut solution, &kinds, growth, budget, show);
-        let mut refactoring = !self.corpus.is_contracted();
+        let patience = budget / if self.corpus.size() < SMALL { 3 } else { 10 };
+        self.polish(&mut solution);
+        // A wide feature that is left may be a product still, which purer blocks would show.
+        for _ in 0..if self.corpus.is_contracted() { 0 } else { 3 } {
+            if !self.refactor(&mut solution, budget) {
+                break;
+            }
+            self.reseed(&mut solution);
+            if !solution.may_hold_a_product() {
+                break;
+            }
+        }
         for left in (1..=3).rev() {
-            self.polish(&mut solution);
-            self.log("polish", &solution);
-            refactoring = refactoring && self.refactor(&mut solution, budget / 3);
             let before = self.length(&solution);
             let share = end.saturating_sub(self.work) / left;
-            self.improve(&mut solution, &kinds, share, budget / knob("PAT", 8.0) as u64);
-            self.log("improve", &solution);
+            self.improve(&mut solution, &kinds, share, patience);
             let gain = before - self.length(&solution);
             if self.work >= end || gain <= 1e-5 * self.corpus.size() as f64 || self.is_cancelled() {
                 break;
             }
+            self.polish(&mut solution);
             show(self, &solution);
         }
         solution
-    }
-
-    /// Anneals each layer gently, now that it can see the later ones.
-    pub(super) fn polish(&mut self, solution: &mut Solution) {
-        let kinds = self.corpus.all_kinds();
-        for layer in solution.used() {
-            let mut polished = solution.clone();
-            self.settle(&mut polished, &[layer], &kinds, knob("H3", 0.01), self.sweeps() / 2);
-            if self.gain(solution, &polished, &kinds) > TIE {
-                *solution = polished;
-            }
-        }
     }
 
     /// Makes the small moves that save more than `margin`, and drops what is only chance.

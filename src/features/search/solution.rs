@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Corpus;
-use crate::features::MOST_FEATURES;
+use crate::features::{MOST_FEATURES, MOST_VALUES};
 
 /// The `i`-th features of all kinds.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Layer {
     /// By symbol.
     pub values: Vec<u8>,
@@ -16,10 +18,17 @@ pub struct Layer {
     pub pinned: Vec<bool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Solution {
     layers: Vec<Arc<Layer>>,
+    /// By kind, how many times over the search charges for sending the symbols' values. Only
+    /// solutions that agree in this can be compared.
+    pub strictness: Arc<[f64]>,
 }
+
+/// The result of a task: some layers, each with its index.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Patch(Vec<(usize, Arc<Layer>)>);
 
 impl Solution {
     /// No features.
@@ -27,7 +36,10 @@ impl Solution {
         let (symbols, kinds) = (corpus.symbols(), corpus.kinds.len());
         let empty =
             Layer { values: vec![0; symbols], widths: vec![1; kinds], pinned: vec![false; kinds] };
-        Solution { layers: vec![Arc::new(empty); MOST_FEATURES] }
+        Solution {
+            layers: vec![Arc::new(empty); MOST_FEATURES],
+            strictness: vec![1.0; kinds].into(),
+        }
     }
 
     pub fn layer(&self, layer: usize) -> &Layer {
@@ -57,10 +69,44 @@ impl Solution {
         (0..MOST_FEATURES).filter(used).collect()
     }
 
+    /// Whether some feature has enough values to be a product, other than of two binary ones.
+    pub(super) fn may_hold_a_product(&self) -> bool {
+        self.layers.iter().flat_map(|layer| &layer.widths).any(|&width| width >= 6)
+    }
+
     /// The layers that may differ from those of the solution that this one was cloned from.
     pub fn changed_from(&self, origin: &Solution) -> Vec<usize> {
         let same = |layer: usize| Arc::ptr_eq(&self.layers[layer], &origin.layers[layer]);
         (0..MOST_FEATURES).filter(|&layer| !same(layer)).collect()
+    }
+
+    /// The layers that differ from those of the solution that this one was cloned from.
+    pub(super) fn patch_from(&self, origin: &Solution) -> Patch {
+        Patch(self.changed_from(origin).into_iter().map(|l| (l, self.layers[l].clone())).collect())
+    }
+
+    pub(super) fn patched(&self, patch: Patch) -> Solution {
+        let mut patched = self.clone();
+        patch.0.into_iter().for_each(|(index, layer)| patched.layers[index] = layer);
+        patched
+    }
+
+    /// Whether a patch from another machine is well formed, and leaves the pinned features alone.
+    pub(super) fn admits(&self, corpus: &Corpus, patch: &Patch) -> bool {
+        patch.0.iter().all(|(index, new)| {
+            let Some(old) = self.layers.get(*index) else { return false };
+            let is_sound = |kind: usize| {
+                let (symbols, width) = (corpus.kinds[kind].symbols.clone(), new.widths[kind]);
+                let values = &new.values[symbols.clone()];
+                let is_same = width == old.widths[kind] && *values == old.values[symbols];
+                width <= MOST_VALUES
+                    && values.iter().all(|&value| usize::from(value) < width)
+                    && (is_same || !old.pinned[kind])
+            };
+            (new.values.len(), new.widths.len()) == (old.values.len(), old.widths.len())
+                && new.pinned == old.pinned
+                && (0..corpus.kinds.len()).all(is_sound)
+        })
     }
 
     /// The values of a kind's symbols in a layer.
@@ -138,7 +184,10 @@ impl Solution {
             let values = sources.iter().map(|&source| layer.values[source as usize]).collect();
             Arc::new(Layer { values, widths: layer.widths.clone(), pinned: layer.pinned.clone() })
         };
-        Solution { layers: self.layers.iter().map(gather).collect() }
+        Solution {
+            layers: self.layers.iter().map(gather).collect(),
+            strictness: self.strictness.clone(),
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::length::{Class, assignment_nits, ln_factorial, ln_rising, tally};
+use super::length::{Class, assignment_charge, ln_factorial, ln_rising, tally};
 use super::worker::TIE;
-use super::{Corpus, Counts, Measure, Solution, Worker};
+use super::{Corpus, Counts, Solution, Worker};
 
 /// One feature as it stands.
 struct Standing {
@@ -44,7 +44,9 @@ impl Worker<'_> {
                 standing
             };
             let mut now = stand(solution);
-            while let Some((kept, gone)) = now.closest_values(corpus, kind) {
+            while let Some((kept, gone)) =
+                now.closest_values(corpus, kind, solution.strictness[kind])
+            {
                 let last = now.values.len() as u8 - 1;
                 let rename = |&value: &u8| match value {
                     _ if value == gone => kept,
@@ -83,12 +85,14 @@ impl Standing {
         let values = tally(corpus, info, width, held());
         let counts = Counts::new(corpus, solution.layer(layer), &[kind]);
         let symbols: f64 = classes.iter().map(|class| class.nits(info.skewed)).sum();
-        let nits = counts.nits(corpus) + symbols + assignment_nits(info, &values, Measure::Search);
+        let nits = counts.nits(corpus)
+            + symbols
+            + assignment_charge(info, solution.strictness[kind], &values);
         Standing { nits, counts, classes, values }
     }
 
     /// The two values whose merging looks best, judging each column of each table alone.
-    fn closest_values(&self, corpus: &Corpus, kind: usize) -> Option<(u8, u8)> {
+    fn closest_values(&self, corpus: &Corpus, kind: usize, strictness: f64) -> Option<(u8, u8)> {
         let width = self.values.len();
         let mut gains = vec![0.0; width * width];
         let mut seen = Vec::new();
@@ -116,7 +120,8 @@ impl Standing {
         }
         let gain = |&[a, b]: &[usize; 2]| {
             let (m, n) = (self.values[a].members, self.values[b].members);
-            gains[a * width + b] + ln_factorial(m + n) - ln_factorial(m) - ln_factorial(n)
+            gains[a * width + b]
+                + strictness * (ln_factorial(m + n) - ln_factorial(m) - ln_factorial(n))
         };
         let best = (0..width).array_combinations().max_by(|x, y| gain(x).total_cmp(&gain(y)));
         best.map(|[a, b]| (a as u8, b as u8))

@@ -9,11 +9,7 @@ use rayon::prelude::*;
 use super::{Corpus, Focus, Measure, Solution, nits};
 use crate::anneal::{heat_bath, schedule};
 use crate::features::MOST_FEATURES;
-use crate::job::Rng;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+use crate::job::{Cancelled, Job, Rng, Tasks};
 
 /// Lengths closer than this are equal.
 pub(super) const TIE: f64 = 1e-5;
@@ -28,16 +24,18 @@ pub struct Worker<'a> {
     pub(super) work: u64,
     /// Once this is set, every loop ends early, and what they leave is valid but poor.
     cancelled: &'a AtomicBool,
+    /// A cluster's only in the worker that leads the search, as stages must not nest.
+    tasks: Tasks<'a>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
+    pub fn new<M>(
         corpus: &'a Corpus,
         shape: Option<&'a [usize]>,
         rng: Rng,
-        cancelled: &'a AtomicBool,
+        job: &'a Job<M>,
     ) -> Self {
-        Worker { corpus, shape, rng, work: 0, cancelled }
+        Worker { corpus, shape, rng, work: 0, cancelled: job.cancelled, tasks: job.tasks() }
     }
 
     pub(super) fn is_cancelled(&self) -> bool {
@@ -49,7 +47,31 @@ impl<'a> Worker<'a> {
     where
         'a: 'b,
     {
-        Worker::new(corpus, self.shape, Rng::seed_from_u64(self.rng.random()), self.cancelled)
+        let rng = Rng::seed_from_u64(self.rng.random());
+        Worker { corpus, rng, work: 0, tasks: Tasks::default(), ..*self }
+    }
+
+    /// Like [`Worker::each`], for long tasks that each change `base`, and that a cluster may run.
+    /// The caller measures what comes back.
+    pub(super) fn stage<I: Sync>(
+        &mut self,
+        base: &Solution,
+        inputs: &[I],
+        task: impl Fn(&mut Worker<'a>, &I) -> Solution + Sync,
+    ) -> Vec<Solution> {
+        let corpus = self.corpus;
+        let forks = inputs.iter().map(|_| self.fork(corpus)).collect_vec();
+        let run = |index: usize| {
+            let mut fork = forks[index].clone();
+            let patch = task(&mut fork, &inputs[index]).patch_from(base);
+            if fork.is_cancelled() { Err(Cancelled) } else { Ok((patch, fork.work)) }
+        };
+        let results = self.tasks.run(inputs.len(), run, |_, (patch, _)| base.admits(corpus, patch));
+        let take = |(patch, work): (_, u64)| {
+            self.work += work.min(u64::MAX >> 16);
+            base.patched(patch)
+        };
+        results.unwrap_or_default().into_iter().map(take).collect()
     }
 
     /// Runs a task for each input on any threads, with the same results on any.
