@@ -163,7 +163,8 @@ fn views() -> Result<()> {
 }
 
 fn noise() -> Result<()> {
-    let sorts: [(&str, fn(&mut Rng) -> String); 5] = [
+    type Cell = fn(&mut Rng) -> String;
+    let sorts: [(&str, Cell); 5] = [
         ("binary", |rng| rng.random_range(0..2).to_string()),
         ("five states", |rng| format!("s{}", rng.random_range(0..5))),
         ("normal", |rng| format!("{:.2}", bell(rng))),

@@ -12,6 +12,8 @@ use crate::models::{Archive, Comparison, percent};
 /// Past this mean disagreement a thing is simply in dispute. More says only that some models are
 /// much coarser than others.
 const IN_DISPUTE: f64 = 0.4;
+/// Where the models all agree, or there is only one, the rarest things are still worth a little.
+const AGREED: f64 = 0.01;
 /// The things like one thing number between those of its cell that are as surprising as it (0) and
 /// the whole cell (1), on a logarithmic scale. At 0, every cell's outlier would come first.
 const COMPANY: f64 = 0.25;
@@ -62,7 +64,7 @@ impl Design for Example {
                 let left = alike / (alike + 1.0);
                 leads.extend(equals.iter().map(|&(_, _, object)| Lead {
                     subject: Subject::Example(archive.objects[object]),
-                    gain: disagreement.min(IN_DISPUTE) / alike,
+                    gain: disagreement.clamp(AGREED, IN_DISPUTE) / alike,
                     topics: vec![
                         (Topic::Equals(equals[0].2), left),
                         (Topic::Class(classes[0]), SAME_CLASS),

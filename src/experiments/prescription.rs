@@ -47,6 +47,15 @@ fn information(shares: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
         - shares.map(|(weight, share)| weight * doubt(share)).sum::<f64>()
 }
 
+/// Whether some conditions are few, and mostly say what a thing has and not what it lacks.
+fn can_be_sought(archive: &Archive, conditions: &[(usize, Mark)]) -> bool {
+    let lacks = conditions.iter().filter(|&&(column, mark)| {
+        mark == Mark::State(0)
+            && !matches!(archive.attributes[column].values, Values::States { .. })
+    });
+    (2..=3).contains(&conditions.len()) && lacks.count() <= 1
+}
+
 /// A condition's part of an id. A threshold is left out, as it shifts whenever models are relearnt.
 fn key(archive: &Archive, (column, mark): (usize, Mark)) -> (u32, String) {
     let attribute = &archive.attributes[column];
@@ -73,7 +82,7 @@ impl Design for Prescription {
         let candidates = classes.flat_map(|(model, class)| {
             let marks = archive.statements(kb, model, class).take(MARKS);
             let marks = marks.map(|each| (each.column, each.mark)).sorted_by_key(|mark| mark.0);
-            marks.powerset().filter(|conditions| (2..=3).contains(&conditions.len()))
+            marks.powerset().filter(|conditions| can_be_sought(archive, conditions))
         });
         let subject = |conditions: &[(usize, Mark)]| {
             Subject::Prescription(

@@ -201,7 +201,7 @@ impl Design for Question {
             let (expected, probability) = match attribute.values {
                 Values::Quantity { .. } => {
                     let density = model.outlook(&row, column).mixed_density(&placement.memberships);
-                    (format!("expects {}", density.interval()), 0.0)
+                    (format!("expects {}", model.interval(column, &density)), 0.0)
                 }
                 Values::States { .. } => {
                     let state = chances.iter().position_max_by(|a, b| a.total_cmp(b)).unwrap_or(0);

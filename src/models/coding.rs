@@ -11,6 +11,8 @@ const MOST_VALUES: usize = 16;
 const BIN_COUNTS: [usize; 3] = [4, 8, 16];
 /// No quantity is taken to be recorded more finely than this share of its range.
 const FINEST: f64 = 1e-12;
+/// A column has a long tail if a warp saves this many nits a value.
+const LONG_TAIL: f64 = 0.1;
 /// The spread expected of a class until the data show another.
 const USUAL_SPREAD: f64 = 0.25;
 
@@ -41,21 +43,52 @@ pub enum Coding {
     Normal(Scale),
 }
 
-/// Puts a quantity, or its logarithm, in standard deviations of the population.
+/// What is taken to be normal: a quantity itself, or a function that draws in its right tail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Warp {
+    Plain,
+    /// The cube root, under which waiting times and counts are nearly normal.
+    Root,
+    Log,
+}
+
+impl Warp {
+    /// The function's value. The logarithm of a value that has none is minus infinity.
+    pub fn apply(self, value: f64) -> f64 {
+        match self {
+            Warp::Plain => value,
+            Warp::Root => value.cbrt(),
+            Warp::Log => value.max(0.0).ln(),
+        }
+    }
+
+    pub fn undo(self, warped: f64) -> f64 {
+        match self {
+            Warp::Plain => warped,
+            Warp::Root => warped.powi(3),
+            Warp::Log => warped.exp().min(f64::MAX),
+        }
+    }
+}
+
+/// Puts a warped quantity in standard deviations of the population.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
-    pub log: bool,
+    pub warp: Warp,
     pub mean: f64,
     pub deviation: f64,
     pub quantum: f64,
+    /// The least and the greatest value known.
+    pub range: (f64, f64),
     /// The variance that the prior expects of a class, as a share of the population's.
     pub spread: f64,
 }
 
 impl Scale {
-    fn fit(values: &[f64], quantum: f64, log: bool) -> Scale {
-        let n = values.len() as f64;
-        let plain = Scale { log, mean: 0.0, deviation: 1.0, quantum, spread: USUAL_SPREAD };
+    /// `values` are in order.
+    fn fit(values: &[f64], quantum: f64, warp: Warp) -> Scale {
+        let (n, range) = (values.len() as f64, (values[0], values[values.len() - 1]));
+        let plain = Scale { warp, mean: 0.0, deviation: 1.0, quantum, range, spread: USUAL_SPREAD };
         let mean = values.iter().map(|&value| plain.standard(value).0).sum::<f64>() / n;
         let square = |&value: &f64| {
             let (z, step) = plain.standard(value);
@@ -67,20 +100,20 @@ impl Scale {
 
     /// A value in standard deviations from the mean, and its quantum in the same unit.
     pub fn standard(&self, value: f64) -> (f64, f64) {
-        let (value, quantum) = if self.log {
-            // A value that is newer than the model may be one that has no logarithm.
-            let value = if value > 0.0 { value } else { self.quantum };
-            (value.ln(), (self.quantum / value).min(1.0))
-        } else {
+        let (warped, quantum) = if self.warp == Warp::Plain {
             (value, self.quantum)
+        } else {
+            // Both warps are steepest at zero, which is given a step below the least other value.
+            let value = if value > 0.0 { value } else { self.quantum / 3.0 };
+            let (warped, step) = (self.warp.apply(value), (self.quantum / value).min(1.0));
+            (warped, if self.warp == Warp::Root { step * warped / 3.0 } else { step })
         };
-        ((value - self.mean) / self.deviation, quantum / self.deviation)
+        ((warped - self.mean) / self.deviation, quantum / self.deviation)
     }
 
     /// The value that lies `z` standard deviations from the mean.
     pub fn value(&self, z: f64) -> f64 {
-        let value = self.mean + z * self.deviation;
-        if self.log { value.exp() } else { value }
+        self.warp.undo(self.mean + z * self.deviation)
     }
 }
 
@@ -96,13 +129,18 @@ impl Column {
         let gaps = distinct.windows(2).map(|pair| pair[1] - pair[0]);
         let quantum = gaps.fold(f64::MAX, f64::min).max(FINEST * (high - low));
 
-        let plain = Scale::fit(&values, quantum, false);
-        let fineness =
-            |scale: &Scale| values.iter().map(|&v| -scale.standard(v).1.ln()).sum::<f64>();
-        // The logarithm is for long tails, so it is on offer only if it suits the whole column better.
-        let log = (low > 0.0).then(|| Scale::fit(&values, quantum, true));
-        let log = log.filter(|log| fineness(log) < fineness(&plain));
-        let mut codings = log.into_iter().chain([plain]).map(Coding::Normal).collect_vec();
+        let fit = |warp| {
+            let scale = Scale::fit(&values, quantum, warp);
+            (values.iter().map(|&value| -scale.standard(value).1.ln()).sum::<f64>(), scale)
+        };
+        // Only a long tail is offered a warp, and only the one that suits the whole column best.
+        let plain = fit(Warp::Plain);
+        let warped = [Warp::Root, Warp::Log].into_iter().filter(|_| low >= 0.0).map(fit);
+        let warped = warped
+            .filter(|(nits, _)| plain.0 - nits > LONG_TAIL * values.len() as f64)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let scales = warped.into_iter().chain([plain]);
+        let mut codings = scales.map(|(_, scale)| Coding::Normal(scale)).collect_vec();
 
         let steps = ((high - low) / quantum).round() + 1.0;
         let bins = |count: usize| {
@@ -139,7 +177,7 @@ impl Column {
             Coding::Bins { width, .. } => {
                 values.map(|(_, weight)| weight).sum::<f64>() * (width / quantum).ln()
             }
-            Coding::Normal(scale) if scale.log => {
+            Coding::Normal(scale) if scale.warp != Warp::Plain => {
                 values.map(|(value, weight)| -weight * scale.standard(value).1.ln()).sum()
             }
             Coding::Normal(scale) => {
@@ -169,6 +207,14 @@ impl Coding {
                 values.windows(2).take_while(|pair| pair[0].midpoint(pair[1]) < value).count()
             }
             Coding::Bins { low, width, count } => (((value - low) / width) as usize).min(count - 1),
+        }
+    }
+
+    /// The least and the greatest value that the coding was made for.
+    pub fn bounds(&self) -> (f64, f64) {
+        match self {
+            Coding::Normal(scale) => scale.range,
+            _ => (self.range(0).0, self.range(self.states() - 1).1),
         }
     }
 

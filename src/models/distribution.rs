@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::coding::Coding;
+use super::coding::{Coding, Warp};
 use super::factor::Marginal;
 use crate::graph::TermId;
 
@@ -35,8 +35,7 @@ pub struct Density {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Piece {
-    Normal { mean: f64, deviation: f64 },
-    LogNormal { mean: f64, deviation: f64 },
+    Normal { warp: Warp, mean: f64, deviation: f64 },
     Uniform { low: f64, high: f64 },
 }
 
@@ -44,9 +43,9 @@ impl Piece {
     fn cdf(self, value: f64) -> f64 {
         let normal = |z: f64| 0.5 * libm::erfc(-z / SQRT_2);
         match self {
-            Piece::Normal { mean, deviation } => normal((value - mean) / deviation),
-            Piece::LogNormal { .. } if value <= 0.0 => 0.0,
-            Piece::LogNormal { mean, deviation } => normal((value.ln() - mean) / deviation),
+            Piece::Normal { warp, mean, deviation } => {
+                normal((warp.apply(value) - mean) / deviation)
+            }
             Piece::Uniform { high, .. } if value >= high => 1.0,
             Piece::Uniform { low, .. } if value <= low => 0.0,
             Piece::Uniform { low, high } => (value - low) / (high - low),
@@ -57,11 +56,8 @@ impl Piece {
     fn range(self) -> (f64, f64) {
         const REACH: f64 = 6.0;
         match self {
-            Piece::Normal { mean, deviation } => {
-                (mean - REACH * deviation, mean + REACH * deviation)
-            }
-            Piece::LogNormal { mean, deviation } => {
-                (0.0, (mean + REACH * deviation).exp().min(f64::MAX))
+            Piece::Normal { warp, mean, deviation } => {
+                (warp.undo(mean - REACH * deviation), warp.undo(mean + REACH * deviation))
             }
             Piece::Uniform { low, high } => (low, high),
         }
@@ -75,11 +71,7 @@ impl Density {
             (Coding::Normal(scale), Marginal::Normal { mean, variance }) => {
                 let mean = scale.mean + mean * scale.deviation;
                 let deviation = variance.sqrt() * scale.deviation;
-                let piece = match scale.log {
-                    true => Piece::LogNormal { mean, deviation },
-                    false => Piece::Normal { mean, deviation },
-                };
-                vec![(1.0, piece)]
+                vec![(1.0, Piece::Normal { warp: scale.warp, mean, deviation })]
             }
             (_, marginal) => {
                 let piece = |(low, high)| Piece::Uniform { low, high };

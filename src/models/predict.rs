@@ -27,7 +27,7 @@ impl Model {
         let (factor, start) = (&self.space.factors[index], self.space.range(index).start);
         let coding = &factor.codings[member];
         let trials = match coding {
-            Coding::Normal(scale) => [-1.0, 0.0, 1.0].map(|z| scale.value(z)).to_vec(),
+            Coding::Normal(scale) => [0.0, 1.0, 2.0].map(|z| scale.value(z)).to_vec(),
             _ => (0..coding.states())
                 .map(|state| coding.range(state))
                 .map(|(a, b)| a.midpoint(b))
@@ -47,7 +47,7 @@ impl Model {
             (Coding::Normal(_), &[below, at, above]) => {
                 // The length is a parabola in the value, which three points fix.
                 let variance = (above + below - 2.0 * at).max(f64::EPSILON).recip();
-                Marginal::Normal { mean: (below - above) * variance / 2.0, variance }
+                Marginal::Normal { mean: 1.0 + (below - above) * variance / 2.0, variance }
             }
             _ => {
                 normalise(&mut lengths);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::attributes::{Attribute, Values};
-use super::coding::Coding;
+use super::coding::{Coding, Warp};
 use super::distribution::Density;
 use super::factor::Marginal;
 use super::model::{Archive, Model};
@@ -49,10 +49,12 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-impl Density {
-    /// The interval that holds the middle four fifths.
-    pub fn interval(&self) -> String {
-        [0.1, 0.9].map(|share| rounded(self.quantile(share))).iter().dedup().join(" to ")
+impl Model {
+    /// The middle four fifths of a quantity's density, cut to the range of the known values.
+    pub fn interval(&self, column: usize, density: &Density) -> String {
+        let (low, high) = self.space.coding(column).bounds();
+        let end = |share| rounded(density.quantile(share).clamp(low, high));
+        [0.1, 0.9].map(end).iter().dedup().join(" to ")
     }
 }
 
@@ -153,7 +155,11 @@ impl Archive {
                     let [own, all] = [0, 1].map(|side| densities[side].quantile(0.5));
                     let mark =
                         if own > all { Mark::AtLeast } else { Mark::AtMost }(own.midpoint(all));
-                    (mark, attribute.name(kb), densities.map(|density| density.interval()))
+                    (
+                        mark,
+                        attribute.name(kb),
+                        densities.map(|density| model.interval(column, &density)),
+                    )
                 }
             };
             Statement {
@@ -178,7 +184,8 @@ impl Archive {
         let recoded = (0..self.attributes.len()).filter_map(|column| {
             let form = match model.space.coding(column) {
                 Coding::Values(_) | Coding::Bins { .. } => "discrete",
-                Coding::Normal(scale) if scale.log => "log-normal",
+                Coding::Normal(scale) if scale.warp == Warp::Log => "log-normal",
+                Coding::Normal(scale) if scale.warp == Warp::Root => "normal in its cube root",
                 Coding::Normal(_) | Coding::States(_) => return None,
             };
             Some(format!("{form}: {}", names(&[column])))

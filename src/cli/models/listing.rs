@@ -93,7 +93,9 @@ fn kind_lines(models: &[pb::Model], detail: Detail) -> String {
         counted(first.size, "member", "members"),
         counted(first.attributes, "attribute", "attributes"),
     );
-    for (rank, model) in models.iter().enumerate() {
+    let (listed, others) =
+        models.split_at(if detail == Detail::Overview { 1 } else { models.len() });
+    for (rank, model) in listed.iter().enumerate() {
         text += &model_line(model);
         let shown = match (detail, rank) {
             (Detail::Kind | Detail::Model, _) => model.classes.len(),
@@ -115,6 +117,20 @@ fn kind_lines(models: &[pb::Model], detail: Detail) -> String {
                 style(format!("and {}", counted(rest, "smaller class", "smaller classes"))).dim()
             );
         }
+    }
+    if !others.is_empty() {
+        let other = |model: &pb::Model| {
+            format!(
+                "{} ({}, +{} nits)",
+                model.id,
+                counted(model.classes.len(), "class", "classes"),
+                count(model.nits_behind.round() as u64)
+            )
+        };
+        text += &format!(
+            "  {}\n",
+            style(format!("Rivals: {}", others.iter().map(other).join(", "))).dim()
+        );
     }
     text
 }

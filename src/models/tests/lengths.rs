@@ -10,7 +10,7 @@ use rand::RngExt;
 use crate::coding::{ln_factorial, ln_gamma};
 use crate::job::task_rng;
 use crate::models::Settings;
-use crate::models::coding::{Coding, Scale};
+use crate::models::coding::{Coding, Scale, Warp};
 use crate::models::encoded::Encoded;
 use crate::models::factor::{Estimate, Factor, digamma};
 use crate::models::fixtures::normal;
@@ -75,7 +75,14 @@ fn a_join_is_sent_by_the_adaptive_code_over_the_full_product() {
 fn a_joint_gaussian_is_sent_by_its_students_t_predictions() {
     let rows = [[0.3, -1.0], [1.1, 0.4], [-0.6, -1.7], [2.0, 0.9]];
     let (spread, table) = (0.25, Table::new(&[None, None], rows.as_flattened()));
-    let scale = Scale { log: false, mean: 0.0, deviation: 1.0, quantum: 1e-9, spread };
+    let scale = Scale {
+        warp: Warp::Plain,
+        range: (-2.0, 2.0),
+        mean: 0.0,
+        deviation: 1.0,
+        quantum: 1e-9,
+        spread,
+    };
     let factor = Factor::new(&table, vec![(0, Coding::Normal(scale)), (1, Coding::Normal(scale))]);
 
     let (mut kappa, mut freedom, mut mean) = (spread, 4.0, [0.0, 0.0]);
