@@ -25,6 +25,8 @@ AUTOCLASS_TRIES = 10
 # StepMix is fitted with ever more classes, until BIC has not improved this many times.
 PATIENCE = 2
 MOST_CLASSES = 30
+# In nits a row. Its default takes a thousand rounds, and 1e-3 stops a large table at the first.
+TOLERANCE = 1e-5
 
 
 def is_real(column: pd.Series) -> bool:
@@ -107,7 +109,7 @@ def stepmix(table: pd.DataFrame) -> tuple[float, list[int]]:
     fits: list[tuple[float, int, StepMix]] = []
     for classes in range(1, MOST_CLASSES + 1):
         model = StepMix(
-            classes, measurement=measurement, abs_tol=1e-3, random_state=0, progress_bar=0
+            classes, measurement=measurement, abs_tol=TOLERANCE, random_state=0, progress_bar=0
         )
         fits.append((model.fit(cells).bic(cells), classes, model))
         if classes - min(fits)[1] == PATIENCE:
