@@ -102,7 +102,7 @@ impl Grouping {
             .sorted_by_cached_key(|slot| Reverse(graph.count(slot.relation)));
         let mut counts = vec![0; graph.term_count()];
         let mut is_entity = vec![false; graph.term_count()];
-        let mut columns = Vec::new();
+        let (mut columns, mut unread_surplus) = (Vec::new(), 0);
         for slot in slots {
             let mut fillers = Vec::new();
             for term in graph.rows(slot.relation).map(|args| args[slot.position].index()) {
@@ -111,7 +111,13 @@ impl Grouping {
             }
             let counted = |term: usize| (term as u32, std::mem::take(&mut counts[term]));
             let column = fillers.into_iter().map(counted).collect_vec();
-            columns.extend((columns.len() < MOST_SLOTS).then_some(column));
+            let is_read = columns.len() < MOST_SLOTS;
+            unread_surplus += graph.count(slot.relation) as i64 * if is_read { -1 } else { 1 };
+            columns.extend(is_read.then_some(column));
+        }
+        // A minority of the occurrences, spread over so many slots, would give kinds by chance.
+        if unread_surplus > 0 {
+            columns.clear();
         }
         let fills = Lists::gather(graph.term_count(), |add| {
             for (slot, column) in (0..).zip(&columns) {

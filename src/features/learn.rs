@@ -45,7 +45,7 @@ pub fn learn(
         return round.cold(previous, None);
     };
     let same_roles = previous.alphabet.roles.iter().zip(roles(kb)).all(|(&then, now)| then == now);
-    if same_roles && previous.history.churn == churn {
+    if same_roles && previous.history.churn == churn && !previous.history.had_pins {
         return Ok(previous.clone());
     }
     let is_near = (churn.abs_diff(cold_churn) as f64) < STALE * previous.history.cold_facts as f64;
@@ -75,6 +75,7 @@ impl Round<'_> {
         let mut result = report(message, solution, self.settings);
         give_ids(&mut result, earlier, &self.kb.decisions);
         result.history.churn = self.kb.graph.churn();
+        result.history.had_pins = !self.kb.decisions.pins.is_empty();
         result
     }
 

@@ -38,6 +38,8 @@ pub(super) struct History {
     pub cold_churn: Option<u64>,
     /// The number of facts then.
     pub cold_facts: usize,
+    /// Whether anything was pinned, and so may move as soon as it is not.
+    pub had_pins: bool,
     /// The greatest kind, feature and value ids ever given out.
     pub issued: [u32; 3],
 }

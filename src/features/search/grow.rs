@@ -66,13 +66,16 @@ impl Worker<'_> {
                 (worth, proposal)
             });
             let best = judged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, best)) = best.filter(|best| best.0 > TIE || shaped) else { return };
-            *solution = best;
+            if let Some((_, best)) = best.filter(|best| best.0 > TIE || shaped) {
+                *solution = best;
+                show(self, solution);
+            } else if growing.iter().all(|&kind| solution.width(layer, kind) == 1) {
+                return;
+            }
             if growth == Growth::Wide && !shaped {
-                // A kind that has had little use for this layer would have none for the next.
+                // A kind that has had no use for this layer would have none for the next.
                 growing.retain(|&k| !corpus.kinds[k].of_entities || solution.width(layer, k) > 1);
             }
-            show(self, solution);
         }
     }
 

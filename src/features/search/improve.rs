@@ -39,7 +39,7 @@ struct Proposal {
 }
 
 impl Worker<'_> {
-    /// Applies moves to `leads` and the kinds beside them, until `budget` is spent, or `patience`
+    /// Applies moves to `leads`, which are sorted, and their attributes, until `budget` is spent, or `patience`
     /// in a row has gained next to nothing. Both are amounts of work.
     pub(super) fn improve(
         &mut self,
@@ -138,6 +138,7 @@ impl Worker<'_> {
             }
             Reach::All => leads.to_vec(),
         };
+        kinds.retain(|kind| leads.binary_search(kind).is_ok());
         kinds.insert(0, lead);
         // Categories and bins mean something only beside their entities, and so go with them.
         if reach != Reach::Kind || self.rng.random() {

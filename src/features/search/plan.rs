@@ -72,6 +72,7 @@ impl Worker<'_> {
             let new = stale.iter().copied().filter(bare).collect_vec();
             self.grow(solution, &new, Growth::Wide, 0, &mut |_, _| {});
             self.calibrate(solution, stale);
+            self.grow(solution, &new, Growth::Wide, budget + 1, &mut |_, _| {});
             self.improve(solution, stale, budget, budget / 4);
         }
         self.tidy(solution, LOYALTY);

@@ -37,7 +37,7 @@ impl Solution {
         let empty =
             Layer { values: vec![0; symbols], widths: vec![1; kinds], pinned: vec![false; kinds] };
         Solution {
-            layers: vec![Arc::new(empty); MOST_FEATURES],
+            layers: std::iter::repeat_n(Arc::new(empty), MOST_FEATURES).collect(),
             strictness: vec![1.0; kinds].into(),
         }
     }
