@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::question::{Args, Question};
 use super::vector::sigmoid;
-use super::{Candidate, Oracle, Pattern, Wish};
-use crate::graph::{RelationId, Role, TermId};
+use super::{Candidate, Oracle, Pattern, Reason, Wish};
+use crate::graph::{RelationId, Role, SlotId, TermId};
 
 /// The relations that a blank predicate is tried as, unless more answers are wanted.
 const RELATIONS: usize = 32;
@@ -64,13 +64,17 @@ impl Oracle<'_> {
 
         // The chances so far don't assume that any answer exists.
         let any = -found.iter().map(|found| (-found.0).ln_1p()).sum::<f64>().exp_m1();
+        // A rival for one argument is no reason for a way to fill several blanks.
+        let own = |reasons: Vec<Reason>| {
+            reasons.into_iter().filter(|reason| reason.signal != "rival").collect()
+        };
         let candidate =
             |(place, (chance, relation, args)): (usize, (f64, RelationId, Args))| Candidate {
                 relation,
                 terms: pattern.blanks.iter().map(|&blank| args[blank]).collect(),
                 probability: (chance / any.max(f64::MIN_POSITIVE)).min(1.0),
                 reasons: if place < wish.explained {
-                    self.score(relation, &args, true).reasons
+                    own(self.score(relation, &args, true).reasons)
                 } else {
                     Vec::new()
                 },
@@ -102,7 +106,7 @@ impl Oracle<'_> {
     }
 
     /// How well a term fits each slot: 1 if it fills it, and else less.
-    pub(super) fn slot_fit(&mut self, term: TermId) -> impl Fn(crate::graph::SlotId) -> f32 {
+    pub(super) fn slot_fit(&mut self, term: TermId) -> impl Fn(SlotId) -> f32 {
         let (kb, associations) = (self.sources.kb, &self.sources.completer.signals.associations);
         let portrait = self.gatherer.lore.portrait(kb, term);
         move |slot| match associations.traits.filling(slot) {

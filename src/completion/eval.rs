@@ -176,3 +176,25 @@ pub fn calibration_error(claims: impl Iterator<Item = (f64, bool)>) -> f64 {
     }
     gaps.iter().map(|gap: &f64| gap.abs()).sum::<f64>() / f64::from(count.max(1))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rank_passes_over_known_answers_and_splits_ties() {
+        let list = Vec::from_iter((0..).map(TermId).zip([0.9, 0.8, 0.5, 0.5, 0.5, 0.1]));
+        let known = [0, 3, 9].map(TermId).into_iter().collect();
+        assert_eq!(
+            [0, 3, 9].map(|answer| rank(&list, TermId(answer), &known)),
+            [Some(1.0), Some(3.0), None]
+        );
+    }
+
+    #[test]
+    fn errors_cancel_only_within_a_bin() {
+        let claims =
+            [(0.75, true), (0.75, true), (0.75, true), (0.75, false), (1.0, false), (0.0, true)];
+        assert_eq!(calibration_error(claims.into_iter()), 2.0 / 6.0);
+    }
+}

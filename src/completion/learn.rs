@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::ranker::{Ranker, Trials};
 use super::signals::Signals;
-use crate::features::Features;
 use crate::graph::{Kb, Role, Rows, SlotId};
 use crate::job::{Cancelled, Job, task_rng};
-use crate::models::Models;
 
 /// One fact in this many is held out at a time, up to `MOST_HELD`.
 const FOLDS: usize = 10;
 const MOST_HELD: usize = 40_000;
+/// Fewer facts than this would teach the ranker nothing but noise.
+const FEWEST: usize = 50;
 /// A small KB is held out fold after fold, until about this many facts have been learnt from.
-const FOLD_BUDGET: usize = 16_000;
+const FOLD_BUDGET: usize = 12_000;
 /// The most questions that the ranker is fitted on.
 const QUESTIONS: usize = 30_000;
 /// A larger graph is not copied to take the held-out facts out, at some cost in speed.
@@ -46,56 +46,60 @@ impl Completer {
     pub fn is_calibrated(&self) -> bool {
         self.ranker.questions > 0
     }
-}
 
-/// Learns to complete the facts of `kb`. After a small change this only refreshes `previous`.
-pub fn learn(
-    kb: &Kb,
-    _features: Option<&Features>,
-    _models: Option<&Models>,
-    previous: Option<&Completer>,
-    job: &Job<Completer>,
-) -> Result<Completer, Cancelled> {
-    let graph = &kb.graph;
-    let roles: Vec<_> = (0..graph.slot_count() as u32).map(|slot| kb.role(SlotId(slot))).collect();
-    let changed_since =
-        |churn: u64, facts: usize| graph.churn().abs_diff(churn) as f64 / facts as f64;
-    let holds =
-        |fit: &Fit| roles.starts_with(&fit.roles) && changed_since(fit.churn, fit.facts) < RELEARN;
-    if let Some(previous) = previous.filter(|previous| previous.fit.as_ref().is_some_and(holds)) {
-        (job.progress)("refreshing rules", 0.0);
-        let mut refreshed = previous.clone();
-        refreshed.signals.recount(kb, job)?;
-        if changed_since(refreshed.signals.drawn_at, graph.len()) >= REDRAW {
-            refreshed.signals.redraw(kb, job)?;
+    /// Learns to complete the facts of `kb`. After a small change this only refreshes `previous`.
+    pub fn learn(
+        kb: &Kb,
+        previous: Option<&Completer>,
+        job: &Job<Completer>,
+    ) -> Result<Completer, Cancelled> {
+        let graph = &kb.graph;
+        let roles: Vec<_> =
+            (0..graph.slot_count() as u32).map(|slot| kb.role(SlotId(slot))).collect();
+        let changed_since =
+            |churn: u64, facts: usize| graph.churn().abs_diff(churn) as f64 / facts as f64;
+        let holds = |fit: &Fit| {
+            roles.starts_with(&fit.roles) && changed_since(fit.churn, fit.facts) < RELEARN
+        };
+        if let Some(previous) = previous.filter(|previous| previous.fit.as_ref().is_some_and(holds))
+        {
+            (job.progress)("refreshing rules", 0.0);
+            let mut refreshed = previous.clone();
+            refreshed.signals.recount(kb, job)?;
+            if changed_since(refreshed.signals.drawn_at, graph.len()) >= REDRAW {
+                refreshed.signals.redraw(kb, job)?;
+            }
+            return Ok(refreshed);
         }
-        return Ok(refreshed);
+
+        let fitted = previous.is_some_and(|previous| previous.fit.is_some());
+        let trials = trials(kb, job, |signals| {
+            if !fitted {
+                job.offer(|| Completer { signals: signals.clone(), ..Completer::default() });
+            }
+        })?;
+        (job.progress)("fitting the ranker", 0.55);
+        let (ranker, signals) =
+            rayon::join(|| Ranker::fit(trials, job), || Signals::learn(kb, job));
+        let fit = Fit { churn: graph.churn(), facts: graph.len(), roles };
+        Ok(Completer { signals: signals?, ranker: Arc::new(ranker?), fit: Some(fit) })
     }
-
-    let fitted = previous.is_some_and(|previous| previous.fit.is_some());
-    let trials = trials(kb, job, |signals| {
-        if !fitted {
-            job.offer(|| Completer { signals: signals.clone(), ..Completer::default() });
-        }
-    })?;
-    (job.progress)("fitting the ranker", 0.55);
-    let (ranker, signals) = rayon::join(|| Ranker::fit(trials, job), || Signals::learn(kb, job));
-    let fit = Fit { churn: graph.churn(), facts: graph.len(), roles };
-    Ok(Completer { signals: signals?, ranker: Arc::new(ranker?), fit: Some(fit) })
 }
 
 /// Holds facts out, learns signals from the rest, and asks for the held-out facts.
 fn trials(kb: &Kb, job: &Job<Completer>, early: impl Fn(&Signals)) -> Result<Trials, Cancelled> {
     let (graph, mut rng) = (&kb.graph, task_rng(job.seed, &[4]));
     let size: usize = kb.evidence().map(|id| graph.count(id)).sum();
-    let (held, folds) =
-        ((size / FOLDS).min(MOST_HELD), (FOLD_BUDGET / size.max(1)).clamp(1, FOLDS));
+    if size < FEWEST {
+        return Ok(Trials::default());
+    }
+    let (held, folds) = ((size / FOLDS).min(MOST_HELD), (FOLD_BUDGET / size).clamp(1, FOLDS));
     let facts = kb.evidence().flat_map(|id| graph.rows(id).map(move |args| (id, args)));
     let mut facts = facts.sample(&mut rng, held * folds);
     facts.shuffle(&mut rng);
 
     let mut trials = Trials::default();
-    for (fold, held) in facts.chunks(held.max(1)).enumerate() {
+    for (fold, held) in facts.chunks(held).enumerate() {
         (job.progress)("learning rules", 0.55 * fold as f64 / folds as f64);
         let mut rows = Rows::default();
         held.iter().for_each(|&(relation, args)| rows.push(relation, args));

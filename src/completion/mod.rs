@@ -1,6 +1,6 @@
 //! Completion: what is missing from the KB, and what is wrong in it.
 //!
-//! [`learn`] makes a [`Completer`], and an [`Oracle`] answers with it. A query flows from `signals`
+//! A [`Completer`] is learnt, and an [`Oracle`] answers with it. A query flows from `signals`
 //! through `evidence` to the `ranker`. `docs/completion.md` describes the method.
 
 mod blanks;
@@ -16,13 +16,26 @@ mod reasons;
 mod review;
 mod score;
 mod signals;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use eval::{Evaluation, Figures, Metrics, calibration_error, evaluate};
-pub use learn::{Completer, learn};
+pub use learn::Completer;
 pub use oracle::{Oracle, Sources};
 pub use pattern::{Candidate, Completion, Pattern, Wish};
 pub use quantity::{Estimate, rounded};
 pub use reasons::Reason;
 pub use review::{Review, Scope};
 pub use score::ScoredFact;
+
+/// [`Completer::learn`], which reads neither features nor models.
+pub fn learn(
+    kb: &crate::graph::Kb,
+    _: Option<&crate::features::Features>,
+    _: Option<&crate::models::Models>,
+    previous: Option<&Completer>,
+    job: &crate::job::Job<Completer>,
+) -> Result<Completer, crate::job::Cancelled> {
+    Completer::learn(kb, previous, job)
+}

@@ -7,12 +7,15 @@ use itertools::Itertools;
 use super::evidence::{Gatherer, Shortlist};
 use super::question::Question;
 use super::ranker::Ranking;
-use super::{Candidate, Completer, Completion, Pattern, Wish};
+use super::{Candidate, Completer, Completion, Pattern, Reason, Wish};
 use crate::graph::{Kb, Role, TermId};
-use crate::models::Models;
+use crate::models::{Distribution, Models};
 
 /// Up to this many allowed terms are each ranked. Of more, only those that some signal nominates are.
 const EACH_RANKED: usize = 2048;
+
+/// The mixture models' say in a category, beside the ranker's.
+const MODELS_SHARE: f32 = 0.3;
 
 /// What queries are answered from. The results may be older than the facts.
 #[derive(Clone, Copy)]
@@ -29,10 +32,7 @@ impl<'a> Sources<'a> {
     }
 
     pub fn oracle(self) -> Oracle<'a> {
-        Oracle {
-            sources: self,
-            gatherer: Gatherer::new(&self.completer.signals, self.kb.graph.term_count()),
-        }
+        Oracle { sources: self, gatherer: Gatherer::new(&self.completer.signals, &self.kb.graph) }
     }
 }
 
@@ -47,6 +47,14 @@ pub(super) struct Ranked {
     pub question: Question,
     pub shortlist: Shortlist,
     pub ranking: Ranking,
+    pub opinion: Option<Opinion>,
+}
+
+/// What the mixture models did to a ranking.
+pub(super) struct Opinion {
+    pub reason: Reason,
+    /// By candidate: the change in its log share.
+    pub gains: Vec<f32>,
 }
 
 impl Ranked {
@@ -65,7 +73,7 @@ impl Ranked {
 
     /// The chance that a row is right.
     pub fn absolute(&self, row: usize) -> f64 {
-        self.ranking.outlook.open() * self.conditional(row)
+        self.ranking.outlook.absolute(self.ranking.shares[row])
     }
 }
 
@@ -129,6 +137,35 @@ impl Oracle<'_> {
     ) -> Ranked {
         let shortlist = self.gatherer.gather(kb, &question, wanted, also);
         let ranking = self.sources.completer.ranker.rank(&shortlist);
-        Ranked { question, shortlist, ranking }
+        let mut ranked = Ranked { question, shortlist, ranking, opinion: None };
+        self.consult_models(kb, &mut ranked);
+        ranked
+    }
+
+    /// Where the blank is a category of one entity, mixes in what the entity's class expects.
+    fn consult_models(&self, kb: &Kb, ranked: &mut Ranked) {
+        let Ranked { question, shortlist, ranking, opinion } = ranked;
+        let Some(models) =
+            self.sources.models.filter(|_| kb.role(shortlist.slot) == Role::Categories)
+        else {
+            return;
+        };
+        let &[anchor] = &question.anchors(&kb.graph)[..] else { return };
+        let Some(prediction) = models.predict(kb, anchor.term, anchor.step.from(), shortlist.slot)
+        else {
+            return;
+        };
+        let Distribution::Terms(chances) = &prediction.distribution else { return };
+        let mut gains = Vec::new();
+        for (term, share) in shortlist.terms.iter().zip(&mut ranking.shares) {
+            let chance = chances
+                .iter()
+                .find(|(state, _)| state == term)
+                .map_or(0.0, |&(_, chance)| chance as f32);
+            let mixed =
+                ((1.0 - MODELS_SHARE) * share.max(-80.0).exp() + MODELS_SHARE * chance).ln();
+            gains.push(mixed - std::mem::replace(share, mixed));
+        }
+        *opinion = Some(Opinion { reason: Reason::model(kb, anchor.term, &prediction), gains });
     }
 }

@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::signals::step::Step;
 use crate::graph::{Graph, RelationId, SlotId, TermId};
 
+/// The most known arguments whose signals are consulted.
+pub const ANCHORS: usize = 4;
+
 pub type Args = SmallVec<[TermId; 4]>;
 
 /// Asks for the term at `blank`. Any other position without a term may hold anything.
@@ -65,7 +68,7 @@ impl Question {
         let Some((first, others)) = anchors.split_first() else {
             return graph.rows(self.relation).take(Self::STORED).for_each(|args| visit(args[0]));
         };
-        graph.links_in(first.term, first.step.from()).take(Self::STORED).for_each(|link| {
+        graph.visit_links(first.term, Some(first.step.from()), Self::STORED, |link| {
             if others.iter().all(|anchor| link.args[anchor.position] == anchor.term) {
                 visit(link.args[self.blank]);
             }

@@ -48,13 +48,8 @@ impl Oracle<'_> {
             positions(kb, relation).map(|blank| self.place(kb, relation, args, blank)).collect();
         let mean = placed.iter().map(|one| one.ranked.absolute(one.row).ln()).sum::<f64>()
             / placed.len() as f64;
-        // The position with the fewest rivals has the plainest story.
-        let clearest = placed
-            .iter()
-            .max_by(|a, b| a.ranked.conditional(a.row).total_cmp(&b.ranked.conditional(b.row)));
-        let reasons =
-            clearest.filter(|_| explain).map(|one| self.verdict(kb, &one.ranked, one.row));
-        (if placed.is_empty() { 0.0 } else { mean.exp() }, reasons.unwrap_or_default())
+        let reasons = if explain { self.story(kb, &placed) } else { Vec::new() };
+        (if placed.is_empty() { 0.0 } else { mean.exp() }, reasons)
     }
 
     /// A stored fact is either true, or has a term that was put in by mistake. The rest of the KB
@@ -70,41 +65,47 @@ impl Oracle<'_> {
         fact.push(relation, args);
         let kb = &Kb { graph: whole.graph.edited(Rows::default(), &fact), ..whole.clone() };
 
-        let mut against: Vec<(f64, Vec<Reason>)> = Vec::new();
+        let (mut against, mut reasons) = (Vec::new(), Vec::new());
         for blank in positions(kb, relation) {
-            let slot = kb.graph.relation(relation).slot(blank);
-            if let Some(belief) = self.belief(kb, &Question::about(relation, args, blank)) {
-                against.extend(kb.quantity(slot, args[blank]).map(|value| belief.surprise(value)));
+            let value = kb.quantity(kb.graph.relation(relation).slot(blank), args[blank]);
+            if let Some((value, belief)) =
+                value.zip(self.belief(kb, &Question::about(relation, args, blank)))
+            {
+                let (odds, why) = belief.surprise(value);
+                against.push(odds);
+                reasons.extend(why.into_iter().filter(|_| explain));
             }
         }
         // Any exact number is unlikely, and nothing can be said of a term that is in no other fact.
         if against.is_empty() && args.iter().all(|&term| kb.graph.degree(term) > 0) {
-            for blank in positions(kb, relation) {
-                let Placed { ranked, row } = self.place(kb, relation, args, blank);
-                let census = self.gatherer.lore.census(kb, ranked.shortlist.slot);
-                let frequency = f64::from(ranked.shortlist.clues[row].frequency) + 1.0;
-                let fitting = 0.5
-                    * (1.0 / (census.distinct + 1) as f64 + frequency / (census.facts + 1) as f64);
-                // A mistake seldom brings a term that is new to the slot.
-                let by_mistake = if frequency > 1.0 {
-                    fitting
-                } else {
-                    fitting.min(1.0 / kb.graph.term_count() as f64)
-                };
-                let odds = by_mistake / ranked.ranking.outlook.share(ranked.ranking.shares[row]);
-                against.push((
-                    odds,
-                    if explain { self.verdict(kb, &ranked, row) } else { Vec::new() },
-                ));
-            }
+            let placed: Vec<_> = positions(kb, relation)
+                .map(|blank| self.place(kb, relation, args, blank))
+                .collect();
+            against.extend(placed.iter().map(|one| self.odds_of_mistake(kb, one)));
+            reasons = if explain { self.story(kb, &placed) } else { Vec::new() };
         }
-        let mean =
-            against.iter().map(|(odds, _)| odds.ln()).sum::<f64>() / against.len().max(1) as f64;
-        let worst = against.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-        (
-            1.0 / (1.0 + MISTAKES * mean.exp()),
-            worst.filter(|_| explain).map(|worst| worst.1).unwrap_or_default(),
-        )
+        let mean = against.iter().map(|odds| odds.ln()).sum::<f64>() / against.len().max(1) as f64;
+        (1.0 / (1.0 + MISTAKES * mean.exp()), reasons)
+    }
+
+    /// How much likelier a term is as a random filler of its slot than as the true one.
+    fn odds_of_mistake(&mut self, kb: &Kb, Placed { ranked, row }: &Placed) -> f64 {
+        let census = self.gatherer.lore.census(kb, ranked.shortlist.slot);
+        let frequency = f64::from(ranked.shortlist.clues[*row].frequency) + 1.0;
+        let fitting =
+            0.5 * (1.0 / (census.distinct + 1) as f64 + frequency / (census.facts + 1) as f64);
+        // A term that is new to the slot could have been any.
+        let by_mistake =
+            if frequency > 1.0 { fitting } else { fitting.min(1.0 / kb.graph.term_count() as f64) };
+        by_mistake / ranked.ranking.outlook.share(ranked.ranking.shares[*row])
+    }
+
+    /// The reasons of the position with the fewest stored answers, where a rival means most. Among
+    /// equals that is the last, which is usually the one that the others determine.
+    fn story(&mut self, kb: &Kb, placed: &[Placed]) -> Vec<Reason> {
+        let narrowest =
+            placed.iter().rev().min_by_key(|one| one.ranked.shortlist.setting.stored as usize);
+        narrowest.map(|one| self.verdict(kb, &one.ranked, one.row)).unwrap_or_default()
     }
 
     fn place(&mut self, kb: &Kb, relation: RelationId, args: &[TermId], blank: usize) -> Placed {

@@ -7,11 +7,13 @@ mod clues;
 mod scatter;
 mod shortlist;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::signals::analogues::Finder;
+use super::question::Anchor;
+use super::signals::analogues::{Analogue, Finder};
 use super::signals::census::Census;
 use super::signals::overlaps::Overlaps;
 use super::signals::paths::{Rules, Walker};
@@ -19,13 +21,11 @@ use super::signals::portraits::Portrait;
 use super::signals::step::Step;
 use super::signals::tally::Tally;
 use super::signals::{QUICK_BUDGET, Signals};
-use crate::graph::{Kb, SlotId, TermId};
+use crate::graph::{Graph, Kb, Role, SlotId, TermId};
 use crate::job::task_rng;
 pub use clues::{Clues, Inputs, Setting, Signal};
 pub use shortlist::Shortlist;
 
-/// The most known arguments whose signals are consulted.
-pub const ANCHORS: usize = 4;
 /// Portraits drawn for queries that are kept for later ones.
 const REMEMBERED: usize = 4096;
 
@@ -37,11 +37,11 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    /// A gatherer for graphs whose term ids are below `term_count`.
-    pub fn new(signals: &'a Signals, term_count: usize) -> Self {
+    /// A gatherer for graphs with no ids beyond those of `graph`.
+    pub fn new(signals: &'a Signals, graph: &Graph) -> Self {
         let lore =
             Lore { signals, late: Signals::default(), drawn: FxHashMap::default(), finder: None };
-        Gatherer { lore, walker: Walker::new(term_count), pool: Tally::new(term_count) }
+        Gatherer { lore, walker: Walker::new(graph), pool: Tally::new(graph.term_count()) }
     }
 }
 
@@ -82,6 +82,27 @@ impl Lore<'_> {
         learnt.unwrap_or_else(|| self.late.overlaps.entry(slot).or_insert_with(learn)).clone()
     }
 
+    /// The analogues that vote on what an anchor's step leads to. A category is often known of only
+    /// some entities, and then it pays to look for analogues among those.
+    pub fn voters<'p>(
+        &mut self,
+        kb: &Kb,
+        anchor: Anchor,
+        portrait: &'p Portrait,
+    ) -> Cow<'p, [Analogue]> {
+        let (slot, all) = (anchor.step.from(), &portrait.analogues);
+        let knowing =
+            || all.iter().filter(|analogue| kb.graph.degree_in(analogue.term, slot) > 0).count();
+        if kb.role(anchor.step.to()) != Role::Categories || 4 * knowing() >= 3 * all.len() {
+            return all.into();
+        }
+        self.finder(kb).analogues(kb, anchor.term, Some(slot)).into()
+    }
+
+    fn finder(&mut self, kb: &Kb) -> &mut Finder {
+        self.finder.get_or_insert_with(|| Finder::new(kb.graph.term_count()))
+    }
+
     /// A term's portrait as of the facts in `kb`.
     pub fn portrait(&mut self, kb: &Kb, term: TermId) -> Arc<Portrait> {
         let (graph, signals) = (&kb.graph, self.signals);
@@ -97,8 +118,7 @@ impl Lore<'_> {
         if self.drawn.len() >= REMEMBERED {
             self.drawn.clear();
         }
-        let finder = self.finder.get_or_insert_with(|| Finder::new(graph.term_count()));
-        let portrait = Arc::new(Portrait::draw(kb, &signals.associations, term, finder));
+        let portrait = Arc::new(Portrait::draw(kb, &signals.associations, term, self.finder(kb)));
         self.drawn.insert(term, portrait.clone());
         portrait
     }

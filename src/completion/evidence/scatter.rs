@@ -11,7 +11,7 @@ use crate::graph::Kb;
 /// Links of an anchor that are read to see what it is already linked with.
 const LINKS: usize = 2048;
 /// Answers read of each analogue.
-pub const BALLOT: usize = 128;
+const BALLOT: usize = 128;
 /// The most answers of an anchor whose analogues are consulted.
 const ECHOES: usize = 128;
 
@@ -28,17 +28,21 @@ impl Gatherer<'_> {
         let (graph, pool) = (&kb.graph, &mut self.pool);
         let share = 1.0 / setting.anchors;
 
-        graph.links(anchor.term).take(LINKS).for_each(|link| {
-            steps_of(graph, anchor.term, &link, |_, end| {
+        // Several anchors share the budget, and each link of a long fact makes several steps.
+        let (links, ballot) =
+            ((LINKS as f32 * share * share) as usize, (BALLOT as f32 * share * share) as usize);
+        graph.visit_links(anchor.term, None, links, |link| {
+            steps_of(graph, anchor.term, link, |_, end| {
                 let clues = pool.entry(end);
                 clues.links = clues.links.saturating_add(1);
                 clues.linked |= bit;
             });
         });
 
-        let answers = graph.degree_in(anchor.term, anchor.step.from()).min(LINKS);
-        let stride = answers.div_ceil(ECHOES).max(1);
-        for (place, answer) in anchor.step.follow(graph, anchor.term).take(LINKS).enumerate() {
+        let answers = graph.degree_in(anchor.term, anchor.step.from()).min(links);
+        let stride = answers.div_ceil(ECHOES / setting.anchors as usize).max(1);
+        let mut place = 0;
+        anchor.step.visit_ends(graph, anchor.term, links, |answer| {
             let earlier = pool.entry(answer).answered;
             pool.entry(answer).answered |= bit;
             let consulted = self
@@ -50,13 +54,16 @@ impl Gatherer<'_> {
             for analogue in consulted.into_iter().flat_map(|portrait| &portrait.analogues) {
                 pool.entry(analogue.term).echo += share * stride as f32 * analogue.weight;
             }
-        }
+            place += 1;
+        });
 
         for analogue in &portrait.analogues {
+            pool.entry(analogue.term).resemblance += share * analogue.weight;
+        }
+        for analogue in self.lore.voters(kb, anchor, portrait).iter() {
             let weight = share * analogue.weight;
-            pool.entry(analogue.term).resemblance += weight;
             let mut last = None;
-            anchor.step.follow(graph, analogue.term).take(BALLOT).for_each(|answer| {
+            anchor.step.visit_ends(graph, analogue.term, ballot, |answer| {
                 if last.replace(answer) != Some(answer) {
                     let clues = pool.entry(answer);
                     clues.vote += weight;
@@ -67,10 +74,10 @@ impl Gatherer<'_> {
         }
 
         let rules = self.lore.rules(kb, anchor.step);
-        self.walker.walk(graph, &rules, anchor.term, Hidden::NOTHING, |index, ends, _| {
-            let rule = rules.get(index);
+        self.walker.walk(graph, &rules, anchor.term, Hidden::NOTHING, |fired| {
+            let rule = rules.get(fired.rule);
             let (weight, confidence) = (share.sqrt() * rule.weight, rule.counts.confidence());
-            for (end, reach) in ends.iter() {
+            for (end, reach) in fired.ends.iter() {
                 let paths = &mut pool.entry(end).paths;
                 paths.score += weight * reach.strength();
                 paths.confidences.add(confidence);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Gatherer;
 use super::clues::{Analogous, Clues, Scattered, Setting};
-use super::{ANCHORS, Gatherer};
-use crate::completion::question::{Anchor, Question};
+use crate::completion::question::{ANCHORS, Anchor, Question};
 use crate::completion::signals::associations::Profile;
 use crate::completion::signals::census::Census;
 use crate::completion::signals::portraits::Portrait;
@@ -14,7 +14,7 @@ use crate::completion::vector::{dot, vectorised};
 use crate::graph::{Kb, Role, SlotId, TermId};
 
 /// The candidates that each signal nominates for the core of a shortlist.
-const NOMINEES: usize = 10;
+const NOMINEES: usize = 14;
 
 /// The candidates for one blank, none of which makes a stored or refuted fact unless it was asked for.
 pub struct Shortlist {

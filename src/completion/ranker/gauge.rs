@@ -1,60 +1,49 @@
 //! Probabilities. The ranker shares out one answer among the shortlist; the gauge adds what is
-//! true of the question as a whole: whether it has an answer that is not stored, whether that is
+//! true of the question as a whole: how many answers it has that are not stored, whether one is
 //! on the shortlist, and how likely further answers are.
-//!
-//! A candidate that is no held-out fact may still be true, as the KB is incomplete. So the rates
-//! seen in trials are too low, and are corrected after Elkan and Noto.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::network::{Lesson, Network, Packed};
+use super::network::{Lesson, Packed, Schedule, Twins};
+use super::plateau::Plateau;
 use super::trials::{Outcome, Trial};
 use crate::completion::evidence::Inputs;
 use crate::completion::vector::{log_sum, sigmoid};
 use crate::graph::SlotId;
-use crate::job::{Cancelled, Job, Rng};
+use crate::job::{Cancelled, Job};
 
-const EPOCHS: usize = 8;
+const SCHEDULE: Schedule = Schedule { epochs: 10, decay: 3000.0 };
 /// The best candidates of a trial, on which the chance of further answers is fitted.
 const WATCHED: usize = 6;
-/// Facts that a KB is taken to lack for each that it has: at least, and at most.
-const LACKING: std::ops::RangeInclusive<f32> = 0.1..=1.0;
 /// The network's outputs are added to these logits, which are all that an unfitted gauge has.
 const PRIOR: [f32; OUTPUTS] = [-2.5, 1.0, -2.5, 0.0];
 const OUTPUTS: usize = 4;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gauge {
-    network: Network<OUTPUTS>,
-    /// Of the true facts that a trial's KB lacked, the share that had been held out.
-    labelled: f32,
-}
-
-impl Default for Gauge {
-    fn default() -> Self {
-        Gauge { network: Network::default(), labelled: 0.5 }
-    }
+    network: Twins<OUTPUTS>,
+    plateau: Plateau,
 }
 
 /// What the gauge makes of one question.
 #[derive(Debug, Clone, Copy)]
 pub struct Outlook {
-    /// The log odds, in a trial, that it has a held-out answer.
-    open: f32,
+    /// The logarithm of the number of held-out answers that it would have in a trial.
+    held: f32,
     /// The log odds that a given answer is in the core of the shortlist.
     covered: f32,
     /// The log odds, in a trial, that a candidate is a further answer, as a line in its log share.
     further: (f32, f32),
     /// The best candidate's log share.
     best: f32,
-    labelled: f32,
+    plateau: Plateau,
 }
 
 impl Outlook {
-    fn new(outputs: [f32; OUTPUTS], best: f32, labelled: f32) -> Outlook {
-        let [open, covered, further, slope] = std::array::from_fn(|k| outputs[k] + PRIOR[k]);
-        Outlook { open, covered, further: (further, 2.0 * sigmoid(slope)), best, labelled }
+    fn new(outputs: [f32; OUTPUTS], best: f32, plateau: Plateau) -> Outlook {
+        let [held, covered, further, slope] = std::array::from_fn(|k| outputs[k] + PRIOR[k]);
+        Outlook { held, covered, further: (further, 2.0 * sigmoid(slope)), best, plateau }
     }
 
     /// The chance that one answer picked at random is the candidate with this log share.
@@ -65,27 +54,18 @@ impl Outlook {
     /// The chance that a candidate is right, given that some answer is not stored.
     pub fn conditional(&self, share: f32) -> f64 {
         let picked = self.share(share);
-        picked + (1.0 - picked) * self.corrected(chance(self.further(share)))
+        picked + (1.0 - picked) * self.plateau.of_logit(self.further(share))
     }
 
-    /// The chance that some answer is not stored.
-    pub fn open(&self) -> f64 {
-        self.corrected(chance(self.open))
+    /// The chance that a candidate is right.
+    pub fn absolute(&self, share: f32) -> f64 {
+        let expected = f64::from(self.held.min(10.0)).exp() * self.share(share);
+        // Not knowing that there is an answer cannot make one likelier.
+        self.plateau.of_rate(expected).min(self.conditional(share))
     }
 
     fn further(&self, share: f32) -> f32 {
         self.further.0 + self.further.1 * (share - self.best)
-    }
-
-    /// From the chance of being held out in a trial to that of being true in the whole KB, which
-    /// lacks only the facts that were not held out.
-    fn corrected(&self, held: f64) -> f64 {
-        let labelled = f64::from(self.labelled);
-        // The smooth minimum keeps the order of chances that pass the plateau.
-        let ratio = held / labelled;
-        let true_then = ratio / (1.0 + ratio.powi(8)).sqrt().sqrt().sqrt();
-        let kept = true_then * (1.0 - labelled);
-        kept / (kept + (1.0 - true_then).max(1e-3))
     }
 }
 
@@ -110,8 +90,9 @@ fn summary(rows: &[Inputs], scores: &[f32]) -> (Inputs, f32) {
 /// What one trial shows.
 pub struct Reading {
     slot: SlotId,
+    half: bool,
     summary: [Packed; 1],
-    answers: usize,
+    drawn: bool,
     bias: f32,
     covered: bool,
     best: f32,
@@ -126,8 +107,9 @@ impl Reading {
         let others = ranked.take(WATCHED).filter(|&(_, &outcome)| outcome != Outcome::Drawn);
         Reading {
             slot: trial.slot,
+            half: trial.half,
             summary: [Packed::new(&summary)],
-            answers: trial.answers,
+            drawn: trial.drawn,
             bias: trial.bias,
             covered: trial.outcomes[..trial.core].contains(&Outcome::Drawn),
             best,
@@ -143,15 +125,20 @@ impl Lesson<OUTPUTS> for Reading {
         self.slot
     }
 
+    fn half(&self) -> bool {
+        self.half
+    }
+
     fn rows(&self) -> &[Packed] {
         &self.summary
     }
 
     fn judge(&self, outputs: &mut [[f32; OUTPUTS]]) {
-        let outlook = Outlook::new(outputs[0], self.best, 1.0);
-        let open = sigmoid(outlook.open + self.bias);
-        if self.answers == 0 {
-            outputs[0] = [open, 0.0, 0.0, 0.0];
+        let outlook = Outlook::new(outputs[0], self.best, Plateau::default());
+        // Noise-contrastive estimation: the odds that a question was drawn rather than picked blind.
+        let drawn = sigmoid(outlook.held + self.bias);
+        if !self.drawn {
+            outputs[0] = [drawn, 0.0, 0.0, 0.0];
             return;
         }
         let (mut further, mut slope) = (0.0, 0.0);
@@ -161,9 +148,8 @@ impl Lesson<OUTPUTS> for Reading {
             slope +=
                 error * (share - self.best) * outlook.further.1 * (1.0 - outlook.further.1 / 2.0);
         }
-        // A question is drawn once for each of its answers.
-        let open = (open - 1.0) / self.answers as f32;
-        outputs[0] = [open, sigmoid(outlook.covered) - f32::from(self.covered), further, slope];
+        outputs[0] =
+            [drawn - 1.0, sigmoid(outlook.covered) - f32::from(self.covered), further, slope];
     }
 }
 
@@ -171,33 +157,42 @@ impl Gauge {
     pub fn fit<M>(
         readings: Vec<Reading>,
         held_share: f32,
-        rng: &mut Rng,
         job: &Job<M>,
     ) -> Result<Gauge, Cancelled> {
-        let network = Network::fit(&readings, EPOCHS, rng, job)?;
+        let network = Twins::fit(
+            &readings,
+            Schedule { epochs: SCHEDULE.epochs, decay: SCHEDULE.decay },
+            job,
+        )?;
         let mut seen = Vec::new();
-        for reading in readings.iter().filter(|reading| reading.answers > 0) {
-            let outputs = network.outputs(reading.slot, &[reading.summary[0].inputs()]);
-            let outlook = Outlook::new(outputs[0], reading.best, 1.0);
+        for reading in readings.iter().filter(|reading| reading.drawn) {
+            let outputs =
+                network.unseen_outputs(reading.half, reading.slot, &[reading.summary[0].inputs()]);
+            let outlook = Outlook::new(outputs[0], reading.best, Plateau::default());
             seen.extend(reading.others.iter().map(|&(share, held)| (outlook.further(share), held)));
         }
-        Ok(Gauge { network, labelled: labelled_share(seen, held_share) })
+        Ok(Gauge { network, plateau: Plateau::fit(seen, held_share) })
     }
 
     pub fn outlook(&self, slot: SlotId, rows: &[Inputs], scores: &[f32]) -> Outlook {
         let (summary, best) = summary(rows, scores);
-        Outlook::new(self.network.outputs(slot, &[summary])[0], best, self.labelled)
+        Outlook::new(self.network.outputs(slot, &[summary])[0], best, self.plateau)
     }
 }
 
-/// The surest candidates are taken to be true, so how often they had been held out tells how much
-/// else is lacking. If they would be stored less than half the time, nothing here is that sure.
-fn labelled_share(mut seen: Vec<(f32, bool)>, held_share: f32) -> f32 {
-    let if_lacking = |lacking: f32| held_share / (held_share + lacking);
-    let (least, most) = (if_lacking(*LACKING.end()), if_lacking(*LACKING.start()));
-    seen.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let found = seen.iter().filter(|(_, held)| *held).count();
-    let surest = &seen[..(found * 100 / 100).min(seen.len())];
-    let rate = surest.iter().filter(|(_, held)| *held).count() as f32 / surest.len().max(1) as f32;
-    if found < 50 || rate < least { most.max(0.001) } else { rate.min(most) }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn probabilities_rise_with_the_share_and_stay_below_one() {
+        let outlook = Outlook::new([-1.0, 2.0, -1.0, 0.0], -1.0, Plateau::default());
+        for probability in [Outlook::conditional, Outlook::absolute] {
+            let curve = (-40..=0).map(|share| probability(&outlook, share as f32)).collect_vec();
+            assert!(
+                curve.is_sorted_by(|a, b| a < b) && curve[0] > 0.0 && curve[40] < 1.0,
+                "{curve:?}"
+            );
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod gauge;
 mod network;
+mod plateau;
 mod trials;
 
 use serde::{Deserialize, Serialize};
@@ -9,20 +10,20 @@ use serde::{Deserialize, Serialize};
 use super::evidence::{Clues, Inputs, Setting, Shortlist};
 use super::vector::log_sum;
 use crate::graph::SlotId;
-use crate::job::{Cancelled, Job, task_rng};
+use crate::job::{Cancelled, Job};
 use gauge::Gauge;
 pub use gauge::Outlook;
-use network::{Lesson, Network, Packed};
+use network::{Lesson, Packed, Schedule, Twins};
 pub use trials::Trials;
 use trials::{Outcome, Trial};
 
-const EPOCHS: usize = 12;
+const SCHEDULE: Schedule = Schedule { epochs: 12, decay: 1000.0 };
 
 /// Before it is fitted, a ranker orders by the clues' prior and gives cautious probabilities.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ranker {
     /// Gives a correction to the prior.
-    network: Network<1>,
+    network: Twins<1>,
     gauge: Gauge,
     /// The number of held-out questions that it was fitted on.
     pub questions: usize,
@@ -39,21 +40,29 @@ fn prior(inputs: &Inputs) -> f32 {
     4.0 * inputs[1]
 }
 
+fn corrected(rows: &[Inputs], corrections: Vec<[f32; 1]>) -> Vec<f32> {
+    rows.iter().zip(corrections).map(|(inputs, [correction])| prior(inputs) + correction).collect()
+}
+
 impl Ranker {
-    pub fn fit<M>(
-        Trials { open, closed, held_share }: Trials,
-        job: &Job<M>,
-    ) -> Result<Ranker, Cancelled> {
-        let mut rng = task_rng(job.seed, &[5]);
+    pub fn fit<M>(Trials { all, held_share }: Trials, job: &Job<M>) -> Result<Ranker, Cancelled> {
         let answerable: Vec<_> =
-            open.iter().filter(|trial| trial.outcomes.contains(&Outcome::Drawn)).collect();
-        let network = Network::fit(&answerable, EPOCHS, &mut rng, job)?;
-        let mut ranker = Ranker { network, gauge: Gauge::default(), questions: open.len() };
-        let readings = open.iter().chain(&closed).filter(|trial| trial.core > 0).map(|trial| {
+            all.iter().filter(|trial| trial.outcomes.contains(&Outcome::Drawn)).collect();
+        let network = Twins::fit(
+            &answerable,
+            Schedule { epochs: SCHEDULE.epochs, decay: SCHEDULE.decay },
+            job,
+        )?;
+        let mut ranker = Ranker { network, gauge: Gauge::default(), questions: answerable.len() };
+        let readings = all.iter().filter(|trial| trial.core > 0).map(|trial| {
             let rows: Vec<_> = trial.rows[..trial.core].iter().map(Packed::inputs).collect();
-            gauge::Reading::new(trial, &rows, &ranker.scores(trial.slot, &rows))
+            gauge::Reading::new(
+                trial,
+                &rows,
+                &corrected(&rows, ranker.network.unseen_outputs(trial.half, trial.slot, &rows)),
+            )
         });
-        ranker.gauge = Gauge::fit(readings.collect(), held_share, &mut rng, job)?;
+        ranker.gauge = Gauge::fit(readings.collect(), held_share, job)?;
         Ok(ranker)
     }
 
@@ -73,11 +82,7 @@ impl Ranker {
     }
 
     fn scores(&self, slot: SlotId, rows: &[Inputs]) -> Vec<f32> {
-        let corrections = self.network.outputs(slot, rows);
-        rows.iter()
-            .zip(corrections)
-            .map(|(inputs, [correction])| prior(inputs) + correction)
-            .collect()
+        corrected(rows, self.network.outputs(slot, rows))
     }
 }
 
@@ -85,6 +90,10 @@ impl Ranker {
 impl Lesson<1> for &Trial {
     fn slot(&self) -> SlotId {
         self.slot
+    }
+
+    fn half(&self) -> bool {
+        self.half
     }
 
     fn rows(&self) -> &[Packed] {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::completion::evidence::Inputs;
 use crate::completion::vector::{add_scaled, dot, vectorised};
 use crate::graph::SlotId;
-use crate::job::{Cancelled, Job, Rng};
+use crate::job::{Cancelled, Job, Rng, task_rng};
 
 /// Inputs, and hidden units.
 const WIDTH: usize = size_of::<Inputs>() / size_of::<f32>();
@@ -17,13 +17,13 @@ type Row = [f32; WIDTH];
 /// Lessons in one step of Adam.
 const BATCH: usize = 16;
 const RATE: f32 = 0.004;
-/// How hard the weights are drawn to zero, as against the lessons' losses added up.
-const DECAY: f32 = 1000.0;
+/// A slot's shift is seldom touched, so it moves this much faster.
+const SLOT_BOOST: f32 = 3.0;
 
 /// `OUT` outputs, each a linear function of the inputs plus one of the hidden units. Each slot
 /// shifts the hidden units in its own way, and so has its own mix of the signals.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Network<const OUT: usize> {
+struct Network<const OUT: usize> {
     /// Rows: one for each input, two for each output, and one for each slot.
     weights: Vec<f32>,
     slots: FxHashMap<SlotId, usize>,
@@ -53,9 +53,53 @@ impl Packed {
 /// Some inputs whose outputs are judged together.
 pub trait Lesson<const OUT: usize> {
     fn slot(&self) -> SlotId;
+    /// Which of the twins learns it.
+    fn half(&self) -> bool;
     fn rows(&self) -> &[Packed];
     /// Replaces each output by the slope of the loss in it.
     fn judge(&self, outputs: &mut [[f32; OUT]]);
+}
+
+/// Two networks, each fitted on half of the lessons. Together they are better than either, and each
+/// gives honest outputs for the other's half.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Twins<const OUT: usize>(Network<OUT>, Network<OUT>);
+
+impl<const OUT: usize> Twins<OUT> {
+    pub fn fit<M, L: Lesson<OUT> + Sync>(
+        lessons: &[L],
+        schedule: Schedule,
+        job: &Job<M>,
+    ) -> Result<Self, Cancelled> {
+        let fit = |half: bool| {
+            let lessons = lessons.iter().filter(|lesson| lesson.half() == half).collect();
+            Network::fit(
+                lessons,
+                schedule,
+                &mut task_rng(job.seed, &[5, OUT as u64, half.into()]),
+                job,
+            )
+        };
+        let (first, second) = rayon::join(|| fit(false), || fit(true));
+        Ok(Twins(first?, second?))
+    }
+
+    pub fn outputs(&self, slot: SlotId, rows: &[Inputs]) -> Vec<[f32; OUT]> {
+        let both = self.0.outputs(slot, rows).into_iter().zip(self.1.outputs(slot, rows));
+        both.map(|(first, second)| std::array::from_fn(|k| 0.5 * (first[k] + second[k]))).collect()
+    }
+
+    /// The outputs of the network that was not fitted on this half.
+    pub fn unseen_outputs(&self, half: bool, slot: SlotId, rows: &[Inputs]) -> Vec<[f32; OUT]> {
+        if half { &self.0 } else { &self.1 }.outputs(slot, rows)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub epochs: usize,
+    /// How hard the weights are drawn to zero, as against the lessons' losses added up.
+    pub decay: f32,
 }
 
 impl<const OUT: usize> Default for Network<OUT> {
@@ -73,7 +117,7 @@ impl<const OUT: usize> Network<OUT> {
         &self.weights.as_chunks().0[index]
     }
 
-    pub fn outputs(&self, slot: SlotId, rows: &[Inputs]) -> Vec<[f32; OUT]> {
+    fn outputs(&self, slot: SlotId, rows: &[Inputs]) -> Vec<[f32; OUT]> {
         let shift = self.slots.get(&slot).map_or(&[0.0; WIDTH], |&index| self.row(index));
         let mut outputs = Vec::with_capacity(rows.len());
         vectorised(
@@ -105,15 +149,18 @@ impl<const OUT: usize> Network<OUT> {
     }
 
     /// Fits a network by Adam, with a rate that falls to zero.
-    pub fn fit<M>(
-        lessons: &[impl Lesson<OUT>],
-        epochs: usize,
+    fn fit<M>(
+        mut lessons: Vec<&impl Lesson<OUT>>,
+        Schedule { epochs, decay }: Schedule,
         rng: &mut Rng,
         job: &Job<M>,
     ) -> Result<Self, Cancelled> {
         let mut network = Self::default();
+        if lessons.is_empty() {
+            return Ok(network);
+        }
         network.weights[..WIDTH * WIDTH].fill_with(|| rng.random_range(-0.2..0.2));
-        for lesson in lessons {
+        for lesson in &lessons {
             let next = Self::SHARED + network.slots.len();
             network.slots.entry(lesson.slot()).or_insert(next);
         }
@@ -121,14 +168,15 @@ impl<const OUT: usize> Network<OUT> {
         network.weights.resize(rows * WIDTH, 0.0);
         let mut slopes = vec![[0.0; WIDTH]; rows];
         let mut moments = vec![([0.0; WIDTH], [0.01; WIDTH]); rows];
-        let mut order: Vec<_> = lessons.iter().collect();
         let (steps, mut done) = (epochs * lessons.len().div_ceil(BATCH), 0);
-        let decay = (DECAY / lessons.len() as f32).min(10.0);
+        // Few lessons make few steps, which must be longer.
+        let first_rate = RATE * (1500.0 / steps as f32).sqrt().clamp(1.0, 5.0);
+        let decay = (decay / lessons.len() as f32).min(1.0);
         for _ in 0..epochs {
-            order.shuffle(rng);
-            for batch in order.chunks(BATCH) {
+            lessons.shuffle(rng);
+            for batch in lessons.chunks(BATCH) {
                 job.check()?;
-                let rate = RATE * (1.0 - done as f32 / steps as f32);
+                let rate = first_rate * (1.0 - done as f32 / steps as f32);
                 done += 1;
                 vectorised(
                     #[inline(always)]
@@ -142,7 +190,7 @@ impl<const OUT: usize> Network<OUT> {
                         touched.dedup();
                         for row in touched {
                             let weights = &mut network.weights.as_chunks_mut().0[row];
-                            let rate = if row < Self::SHARED { rate } else { rate * 2.0f32 };
+                            let rate = if row < Self::SHARED { rate } else { rate * SLOT_BOOST };
                             adam(weights, &mut slopes[row], &mut moments[row], rate, decay);
                         }
                     },
@@ -200,4 +248,49 @@ fn adam(
         weights[i] -= rate * (means[i] / squares[i].sqrt() + decay * weights[i]);
     }
     *slopes = [0.0; WIDTH];
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The loss is half the sum of the squared outputs.
+    impl Lesson<2> for Vec<Packed> {
+        fn slot(&self) -> SlotId {
+            SlotId(0)
+        }
+
+        fn half(&self) -> bool {
+            false
+        }
+
+        fn rows(&self) -> &[Packed] {
+            self
+        }
+
+        fn judge(&self, _: &mut [[f32; 2]]) {}
+    }
+
+    #[test]
+    fn slopes_agree_with_finite_differences() {
+        let (mut rng, rows) = (task_rng(0, &[]), Network::<2>::SHARED + 1);
+        let mut random = |_| rng.random_range(-0.2..0.2);
+        let weights = (0..rows * WIDTH).map(&mut random).collect();
+        let network =
+            Network::<2> { weights, slots: [(SlotId(0), rows - 1)].into_iter().collect() };
+        let lesson = vec![Packed::new(&std::array::from_fn(random))];
+        let mut slopes = vec![[0.0; WIDTH]; rows];
+        network.backward(&lesson, &mut slopes);
+        for (index, slope) in slopes.as_flattened().iter().enumerate().step_by(7) {
+            let loss = |shift: f32| {
+                let mut shifted = network.clone();
+                shifted.weights[index] += shift;
+                shifted.outputs(SlotId(0), &[lesson[0].inputs()])[0]
+                    .iter()
+                    .map(|y| 0.5 * y * y)
+                    .sum::<f32>()
+            };
+            assert!(((loss(1e-3) - loss(-1e-3)) / 2e-3 - slope).abs() < 1e-3, "weight {index}");
+        }
+    }
 }

@@ -1,10 +1,12 @@
 //! Questions whose answers are known, for fitting the ranker: put to a KB that some facts have been
 //! taken out of, with signals that never saw those facts.
 
+use std::hash::BuildHasher;
+
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::network::Packed;
 use super::prior;
@@ -17,8 +19,10 @@ use crate::job::{Cancelled, Job, Rng, task_rng};
 /// Each question adds this many of the slot's fillers and of all terms, so that the ranker learns
 /// about terms outside the shortlist too.
 const OUTSIDERS: usize = 3;
-/// Questions with a held-out answer for each one without.
-const OPEN_PER_CLOSED: usize = 3;
+/// Questions drawn from held-out facts for each that is picked blind.
+const DRAWN_PER_BLIND: usize = 2;
+/// Up to this many facts, as many are picked blind as are held out.
+const FEW_FACTS: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -32,23 +36,23 @@ pub enum Outcome {
 
 pub struct Trial {
     pub slot: SlotId,
+    /// Splits the trials in two, keeping those of one question together.
+    pub half: bool,
     pub rows: Vec<Packed>,
     pub outcomes: Vec<Outcome>,
     /// The rows after this many stand for all the terms outside the shortlist.
     pub core: usize,
     /// By row: its prior, and the logarithm of how many wrong candidates it stands for.
     pub offsets: Vec<f32>,
-    /// The number of held-out answers.
-    pub answers: usize,
-    /// The log odds of this question's being sampled if it has a held-out answer, against if it has none.
+    /// Whether the question was drawn from a held-out fact, and not picked blind.
+    pub drawn: bool,
+    /// The logarithm of how much likelier it is to be drawn for each held-out answer than to be picked blind.
     pub bias: f32,
 }
 
 #[derive(Default)]
 pub struct Trials {
-    /// The questions that have a held-out answer, and those that have none.
-    pub open: Vec<Trial>,
-    pub closed: Vec<Trial>,
+    pub all: Vec<Trial>,
     /// The share of the facts that was held out at a time.
     pub held_share: f32,
 }
@@ -60,15 +64,13 @@ struct Fold<'a> {
     whole: &'a Kb,
     kb: &'a Kb,
     terms: Vec<TermId>,
-    /// The number of held-out answers to each question.
-    answers: FxHashMap<Question, usize>,
     /// The chance that a given blank of a held-out fact is asked about, and of a remaining fact.
-    open_rate: f32,
-    closed_rate: f32,
+    drawn_rate: f32,
+    blind_rate: f32,
 }
 
 impl Trials {
-    /// Adds up to `most` questions about `held`, the facts of `whole` that `kb` lacks, and some without an answer.
+    /// Adds up to `most` questions about `held`, the facts of `whole` that `kb` lacks, and some picked blind.
     pub fn add<M>(
         &mut self,
         (whole, kb): (&Kb, &Kb),
@@ -79,51 +81,45 @@ impl Trials {
         job: &Job<M>,
     ) -> Result<(), Cancelled> {
         let graph = &kb.graph;
-        let mut open: Vec<_> = held.iter().flat_map(|&fact| blanks(kb, fact)).collect();
-        let mut answers = FxHashMap::default();
-        open.iter().for_each(|(question, _)| *answers.entry(question.clone()).or_default() += 1);
-        let open_rate = (most as f32 / open.len() as f32).min(1.0);
-        open.shuffle(rng);
-        open.truncate(most);
+        let mut drawn: Vec<_> = held.iter().flat_map(|&fact| blanks(kb, fact)).collect();
+        let drawn_rate = (most as f32 / drawn.len() as f32).min(1.0);
+        drawn.shuffle(rng);
+        drawn.truncate(most);
 
         // Each remaining fact gives a question as it stands, and one with a random term in it.
         let terms: Vec<_> = graph.terms().collect();
         let facts = kb.evidence().flat_map(|id| graph.rows(id).map(move |args| (id, args)));
-        let facts =
-            facts.sample(rng, (open_rate * held.len() as f32) as usize / (2 * OPEN_PER_CLOSED) + 1);
-        let closed_rate = facts.len() as f32 / graph.len() as f32;
-        let mut closed = Vec::new();
+        let asked = (drawn_rate * held.len() as f32) as usize;
+        let facts = facts.sample(rng, (asked / (2 * DRAWN_PER_BLIND)).max(asked.min(FEW_FACTS)));
+        let blind_rate = facts.len() as f32 / graph.len() as f32;
+        let mut blind = Vec::new();
         for (question, _) in facts.into_iter().flat_map(|fact| blanks(kb, fact)) {
             let mut strange = question.clone();
             if let Some(anchor) = question.anchors(graph).choose(rng) {
                 strange.args[anchor.position] = terms.choose(rng).copied();
-                closed.push(strange);
+                blind.push(strange);
             }
-            closed.push(question);
+            blind.push(question);
         }
-        closed.retain(|question| !answers.contains_key(question));
 
         self.held_share = held.len() as f32 / whole.graph.len() as f32;
-        let (fold, seed) =
-            (Fold { whole, kb, terms, answers, open_rate, closed_rate }, rng.random());
-        let questions = open.into_iter().map(|(question, answer)| (question, Some(answer)));
+        let (fold, seed) = (Fold { whole, kb, terms, drawn_rate, blind_rate }, rng.random());
+        let questions = drawn.into_iter().map(|(question, answer)| (question, Some(answer)));
         let mut questions: Vec<_> =
-            questions.chain(closed.into_iter().map(|question| (question, None))).collect();
+            questions.chain(blind.into_iter().map(|question| (question, None))).collect();
         // A term that is in no fact cannot be asked about.
         questions.retain(|(question, _)| {
             question.anchors(graph).last().is_none_or(|best| graph.degree(best.term) > 0)
         });
         questions.sort_unstable();
         let trials = questions.par_iter().enumerate().with_min_len(256).map_init(
-            || Gatherer::new(signals, graph.term_count()),
+            || Gatherer::new(signals, graph),
             |gatherer, (index, (question, answer))| {
                 job.check()?;
                 Ok(fold.put(gatherer, question, *answer, &mut task_rng(seed, &[index as u64])))
             },
         );
-        for trial in trials.collect::<Result<Vec<_>, _>>()? {
-            if trial.answers > 0 { &mut self.open } else { &mut self.closed }.push(trial);
-        }
+        self.all.extend(trials.collect::<Result<Vec<_>, _>>()?);
         Ok(())
     }
 }
@@ -154,18 +150,19 @@ impl Fold<'_> {
             also.push(answer);
         }
         let shortlist = gatherer.gather(kb, question, 0, &also);
-        let closed_rate = {
+        let blind_rate = {
             let like_strange = if question.args.len() == 2 { census.facts as f32 } else { 1.0 };
-            self.closed_rate * (shortlist.setting.stored + like_strange / self.terms.len() as f32)
+            self.blind_rate * (shortlist.setting.stored + like_strange / self.terms.len() as f32)
         };
         let mut trial = Trial {
             slot,
+            half: FxBuildHasher.hash_one(question).count_ones() % 2 == 1,
             rows: Vec::with_capacity(shortlist.terms.len()),
             outcomes: Vec::new(),
             core: shortlist.core,
             offsets: Vec::new(),
-            answers: self.answers.get(question).copied().unwrap_or(0),
-            bias: (self.open_rate / closed_rate.max(1e-12)).ln(),
+            drawn: answer.is_some(),
+            bias: (self.drawn_rate / blind_rate.max(1e-12)).ln(),
         };
         for (row, (&term, clues)) in shortlist.terms.iter().zip(&shortlist.clues).enumerate() {
             let is_fact = || {
@@ -188,7 +185,7 @@ impl Fold<'_> {
             trial.offsets.push(if outcome == Outcome::Held {
                 -1e9
             } else {
-                prior(&inputs) - sampled.ln() * 1.0f32
+                prior(&inputs) - sampled.ln()
             });
             trial.rows.push(Packed::new(&inputs));
             trial.outcomes.push(outcome);

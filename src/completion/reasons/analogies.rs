@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Reason, StoredFact, atom, fact_between, listed};
 use crate::completion::Oracle;
-use crate::completion::evidence::ANCHORS;
+use crate::completion::question::ANCHORS;
 use crate::completion::question::{Anchor, Question};
 use crate::completion::signals::analogues::{frequency, ties};
 use crate::completion::signals::paths::Counts;
@@ -20,7 +20,8 @@ impl Oracle<'_> {
         let graph = &kb.graph;
         let ballot = |anchor: Anchor| {
             let portrait = self.gatherer.lore.portrait(kb, anchor.term);
-            let voters = portrait.analogues.iter().filter(|analogue| analogue.weight > 0.0);
+            let voters = self.gatherer.lore.voters(kb, anchor, &portrait);
+            let voters = voters.iter().filter(|analogue| analogue.weight > 0.0);
             let (mut counts, mut first) = (Counts::default(), None);
             for voter in voters.filter(|voter| graph.degree_in(voter.term, anchor.step.from()) > 0)
             {
@@ -40,7 +41,7 @@ impl Oracle<'_> {
             atom(kb, anchor.step, "A", &name)
         );
         let lead = format!(
-            "true of {} of the {} most like {}",
+            "this holds for {} of the {} entities most like {}",
             counts.correct,
             counts.predicted,
             kb.display(anchor.term)

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Reason, SEARCHED, atom, fact_between, stored};
 use crate::completion::Oracle;
-use crate::completion::evidence::ANCHORS;
 use crate::completion::quantity::rounded;
+use crate::completion::question::ANCHORS;
 use crate::completion::question::Question;
 use crate::completion::signals::paths::Counts;
 use crate::completion::signals::step::Step;

@@ -143,6 +143,12 @@ impl Oracle<'_> {
                 };
                 reasons.extend(found.into_iter().map(|reason| Reason { weight, ..reason }));
             }
+            if let Some(opinion) =
+                ranked.opinion.as_ref().filter(|opinion| opinion.gains[row] >= SLIGHT)
+            {
+                reasons.push(Reason { weight: opinion.gains[row], ..opinion.reason.clone() });
+                reasons.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+            }
             if reasons.is_empty() {
                 reasons.push(frequency(kb, ranked, row));
             }
@@ -164,11 +170,11 @@ impl Oracle<'_> {
             let [name, other] = [row, rival].map(|row| kb.display(ranked.shortlist.terms[row]));
             let best =
                 theirs.into_iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).unwrap_or_default();
-            let text = format!(
-                "{other} fits {:.0} times better than {name}: {}",
-                lead(rival).exp(),
-                best.text
-            );
+            let times = match lead(rival).exp() {
+                times @ ..1000.0 => format!("{times:.0}"),
+                _ => "over 1,000".into(),
+            };
+            let text = format!("{other} fits {times} times better than {name}: {}", best.text);
             own.insert(0, Reason { signal: "rival", text, weight: -lead(rival), ..best });
         }
         own

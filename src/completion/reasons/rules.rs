@@ -4,12 +4,11 @@ use itertools::Itertools;
 
 use super::{Reason, atom, fact_between, stored};
 use crate::completion::Oracle;
-use crate::completion::evidence::ANCHORS;
+use crate::completion::question::ANCHORS;
 use crate::completion::question::Question;
 use crate::completion::signals::overlaps;
 use crate::completion::signals::paths::{Body, Counts, LONGEST};
 use crate::completion::signals::step::{Hidden, Step};
-use crate::completion::signals::tally::Tally;
 use crate::graph::{Kb, TermId};
 
 /// A second rule is shown if it counts for this share of the first.
@@ -37,26 +36,21 @@ impl Oracle<'_> {
         let mut firings: Vec<Vec<Firing>> = terms.iter().map(|_| Vec::new()).collect();
         for anchor in question.anchors(&kb.graph).into_iter().take(ANCHORS) {
             let rules = self.gatherer.lore.rules(kb, anchor.step);
-            self.gatherer.walker.walk(
-                &kb.graph,
-                &rules,
-                anchor.term,
-                Hidden::NOTHING,
-                |index, ends: &Tally<_>, trails| {
-                    for (&term, firings) in terms.iter().zip(&mut firings) {
-                        let Some(reach) = ends.get(term) else { continue };
-                        let (rule, trail) =
-                            (rules.get(index), trails.iter().find(|trail| trail.terms[0] == term));
-                        firings.extend(trail.map(|trail| Firing {
-                            head: anchor.step,
-                            body: rules.body(index),
-                            counts: rule.counts,
-                            part: rule.weight * reach.strength(),
-                            terms: trail.terms,
-                        }));
-                    }
-                },
-            );
+            self.gatherer.walker.walk(&kb.graph, &rules, anchor.term, Hidden::NOTHING, |fired| {
+                for (&term, firings) in terms.iter().zip(&mut firings) {
+                    let Some((reach, terms)) = fired.ends.get(term).zip(fired.trail(term)) else {
+                        continue;
+                    };
+                    let (rule, body) = (rules.get(fired.rule), rules.body(fired.rule));
+                    firings.push(Firing {
+                        head: anchor.step,
+                        body,
+                        counts: rule.counts,
+                        part: rule.weight * reach.strength(),
+                        terms,
+                    });
+                }
+            });
         }
         firings
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::completion::Oracle;
 use crate::completion::question::Question;
 use crate::completion::signals::step::{Hidden, Step};
-use crate::graph::{Graph, RelationId, Role, TermId};
+use crate::graph::{Fact, Graph, RelationId, Role, TermId, Verdict};
 
 /// A rule gives leads if its confidence is at least this.
 const SURE: f32 = 0.2;
@@ -106,6 +106,17 @@ impl Oracle<'_> {
                     kb.role(anchor.step.from()) != Role::Quantities || question.args.len() > 2
                 })
         });
+        let is_closed = |question: &Question| {
+            let args = question
+                .args
+                .iter()
+                .map(|arg| arg.map_or("", |term| graph.text(term)))
+                .collect_vec();
+            kb.decisions.verdicts.get(&Fact::new(graph.predicate(question.relation), &args))
+                == Some(&Verdict::False)
+        };
+        let leads =
+            leads.filter(|(question, _)| kb.decisions.verdicts.is_empty() || !is_closed(question));
         let best =
             leads.k_smallest_by(count, |a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         best.map(|(question, _)| question).collect()
@@ -114,7 +125,7 @@ impl Oracle<'_> {
     /// Adds the sources from which a step's surest rules lead to a fact that is not stored.
     fn follow_sure_rules(&mut self, head: Step, budget: usize, leads: &mut Leads) {
         let (kb, graph) = (self.sources.kb, &self.sources.kb.graph);
-        let rules = self.gatherer.lore.rules(kb, head).surest(SURE);
+        let rules = self.gatherer.lore.rules(kb, head).surest(graph, SURE);
         let starts =
             rules.iter().map(|(body, _)| body[0]).filter(|&step| step != Step::NONE).unique();
         let sources = starts
@@ -127,18 +138,12 @@ impl Oracle<'_> {
                 question.filled(end).is_some_and(|args| !graph.contains(question.relation, &args))
             };
             work += 10
-                + self.gatherer.walker.walk(
-                    graph,
-                    &rules,
-                    source,
-                    Hidden::NOTHING,
-                    |index, ends, _| {
-                        let confidence = rules.get(index).counts.confidence();
-                        if confidence > best && ends.terms.iter().any(|&end| is_new(end)) {
-                            best = confidence;
-                        }
-                    },
-                );
+                + self.gatherer.walker.walk(graph, &rules, source, Hidden::NOTHING, |fired| {
+                    let confidence = rules.get(fired.rule).counts.confidence();
+                    if confidence > best && fired.ends.terms.iter().any(|&end| is_new(end)) {
+                        best = confidence;
+                    }
+                });
             if best > 0.0 {
                 leads.add(question, best);
             }

@@ -18,7 +18,9 @@ const QUESTIONS: usize = 1200;
 /// The most missing facts taken from one question, unless the list is about one term.
 const PER_QUESTION: usize = 3;
 /// Stored facts that are scored in full, unless a long list is wanted.
-const SUSPECTS: usize = 400;
+const SUSPECTS: usize = 250;
+/// The same, for a list about one term.
+const OWN_SUSPECTS: usize = 60;
 
 /// What to list.
 #[derive(Clone, Copy)]
@@ -75,7 +77,10 @@ impl<'a> Sources<'a> {
 
     /// The stored facts that the others speak against most, worst first. None has been confirmed.
     pub fn suspect(self, scope: Scope) -> Result<Review, Cancelled> {
-        let facts = self.screen(scope, SUSPECTS.max(3 * scope.top))?;
+        let facts = self.screen(
+            scope,
+            if scope.term.is_some() { OWN_SUSPECTS } else { SUSPECTS }.max(3 * scope.top),
+        )?;
         Ok(Review {
             facts: self.scored(scope, &facts, |fact| fact.probability)?,
             examined: facts.len(),
@@ -107,6 +112,6 @@ impl<'a> Sources<'a> {
         work: impl Fn(&mut Oracle<'a>, &T) -> U + Sync,
     ) -> Result<Vec<U>, Cancelled> {
         let work = |oracle: &mut Oracle<'a>, item| (scope.check)().map(|()| work(oracle, item));
-        items.par_iter().with_min_len(64).map_init(|| self.oracle(), work).collect()
+        items.par_iter().with_min_len(16).map_init(|| self.oracle(), work).collect()
     }
 }

@@ -11,26 +11,28 @@ use serde::{Deserialize, Serialize};
 
 use super::step::{Step, steps_of};
 use super::tally::{Tally, best_first, keep_best};
-use crate::graph::{Kb, TermId};
+use crate::graph::{Kb, SlotId, TermId};
 
 /// Neighbours in the regression. With the entity itself they fit the bits of a [`Holders`].
-const NEIGHBOURS: usize = 96;
+const NEIGHBOURS: usize = 63;
 /// Analogues kept.
-const KEPT: usize = 48;
-const PENALTY: f32 = 5.0;
+const KEPT: usize = 40;
+const PENALTY: f32 = 3.0;
+/// Added to a neighbour's size, so that one chance tie doesn't make a tiny entity the nearest.
+const SHRINK: f32 = 10.0;
 /// Links read of any one entity.
 const LINKS: usize = 1024;
 /// Links read in search of neighbours.
-const SEARCH: usize = 12_000;
+const SEARCH: usize = 30_000;
 /// The weight taken for a tie that no other entity of the regression has, which saves looking it up.
-const UNSHARED: f32 = 0.4;
+const UNSHARED: f32 = 0.25;
 
 /// The most leads of an entity, and the least vote for one.
 const LEADS: usize = 2;
 const LEAD_VOTE: f32 = 0.2;
 
 /// A set of the entities in a regression.
-type Holders = u128;
+type Holders = u64;
 
 fn bits(holders: Holders) -> impl Iterator<Item = usize> {
     let rest = |&left: &Holders| Some(left & (left - 1)).filter(|&rest| rest != 0);
@@ -47,8 +49,8 @@ pub struct Analogue {
 pub type Tie = (Step, TermId);
 
 pub fn ties(kb: &Kb, term: TermId, mut visit: impl FnMut(Tie)) {
-    kb.graph.links(term).take(LINKS).for_each(|link| {
-        steps_of(&kb.graph, term, &link, |step, end| {
+    kb.graph.visit_links(term, None, LINKS, |link| {
+        steps_of(&kb.graph, term, link, |step, end| {
             if step.joins(kb) {
                 visit((step, end));
             }
@@ -82,9 +84,9 @@ impl Finder {
         }
     }
 
-    /// An entity's analogues, the weightiest first.
-    pub fn analogues(&mut self, kb: &Kb, term: TermId) -> Vec<Analogue> {
-        let neighbours = self.neighbours(kb, term);
+    /// An entity's analogues, the weightiest first: among all, or among those that fill a slot.
+    pub fn analogues(&mut self, kb: &Kb, term: TermId, filling: Option<SlotId>) -> Vec<Analogue> {
+        let neighbours = self.neighbours(kb, term, filling);
         let size = neighbours.len();
         let gram = self.gram(kb, neighbours.iter().copied().chain([term]), size + 1);
         let mut system = gram.view((0, 0), (size, size)).into_owned();
@@ -114,7 +116,7 @@ impl Finder {
     }
 
     /// The entities that share most with `term` for their size.
-    fn neighbours(&mut self, kb: &Kb, term: TermId) -> Vec<TermId> {
+    fn neighbours(&mut self, kb: &Kb, term: TermId, filling: Option<SlotId>) -> Vec<TermId> {
         let mut own = Vec::new();
         ties(kb, term, |tie| own.push((frequency(kb, tie), tie)));
         own.sort_unstable();
@@ -125,14 +127,16 @@ impl Finder {
         for (done, &(frequency, (step, end))) in own.iter().enumerate() {
             let (read, weight) = (frequency.min(budget / (own.len() - done)), rarity(frequency));
             budget -= read;
-            let holders = step.reversed().follow(&kb.graph, end).take(read);
-            holders.for_each(|holder| *self.overlap.entry(holder) += weight);
+            step.reversed()
+                .visit_ends(&kb.graph, end, read, |holder| *self.overlap.entry(holder) += weight);
         }
-        let others = self.overlap.iter().filter(|&(other, _)| other != term);
+        let others = self.overlap.iter().filter(|&(other, _)| {
+            other != term && filling.is_none_or(|slot| kb.graph.degree_in(other, slot) > 0)
+        });
         let mut scored: Vec<_> = others.map(|(other, &shared)| (shared, other)).collect();
         keep_best(&mut scored, 4 * NEIGHBOURS);
         for (score, other) in &mut scored {
-            *score /= (kb.graph.degree(*other) as f32 + 10.0f32).sqrt();
+            *score /= (kb.graph.degree(*other) as f32 + SHRINK).sqrt();
         }
         keep_best(&mut scored, NEIGHBOURS);
         scored.into_iter().map(|(_, other)| other).collect()
@@ -165,5 +169,38 @@ impl Finder {
             }
         }
         DMatrix::from_iterator(size, size, sums.into_iter().map(|sum| sum as f32 / UNIT))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Fact;
+
+    #[test]
+    fn the_weights_solve_the_whole_regression_when_all_are_neighbours() {
+        let likes = |person: usize, dish: usize| dish == 0 || (person * 7 + dish * dish) % 5 < 2;
+        let pairs = (0..12).cartesian_product(0..9).filter(|&(person, dish)| likes(person, dish));
+        let facts = pairs
+            .map(|(person, dish)| Fact::new("likes", &[format!("p{person}"), format!("d{dish}")]));
+        let kb: Kb = facts.collect_vec().iter().collect();
+        let term = |person: usize| kb.graph.term(&format!("p{person}")).unwrap();
+        let analogues = Finder::new(kb.graph.term_count()).analogues(&kb, term(0), None);
+
+        let weight = |person| {
+            analogues.iter().find(|analogue| analogue.term == term(person)).unwrap().weight
+        };
+        let residual = |dish| {
+            (1..12).filter(|&person| likes(person, dish)).map(weight).sum::<f32>()
+                - f32::from(likes(0, dish))
+        };
+        let rarity = |dish| rarity((0..12).filter(|&person| likes(person, dish)).count());
+        for person in 1..12 {
+            let slope: f32 = (0..9)
+                .filter(|&dish| likes(person, dish))
+                .map(|dish| rarity(dish) * residual(dish))
+                .sum();
+            assert!((slope + PENALTY * weight(person)).abs() < 1e-3, "p{person}");
+        }
     }
 }

@@ -19,13 +19,16 @@ pub const RANK: usize = 32;
 pub type Profile = [f32; RANK];
 
 /// The share of an entity's facts that is hidden at a time.
-const HIDDEN: f32 = 0.25;
+const HIDDEN: f32 = 0.3;
 /// Traits of a group that are tried as wrong answers at a time.
 const RIVALS: u32 = 48;
-const RATE: f32 = 0.3;
-const PENALTY: f32 = 0.05;
+const RATE: f32 = 0.25;
+const BIAS_RATE: f32 = 0.5;
+const PENALTY: f32 = 0.01;
 /// Passes over the entities, unless the budget of links runs out first.
-const EPOCHS: usize = 60;
+const EPOCHS: usize = 36;
+/// A KB of a few thousand facts gets more passes, until this many links have been read.
+const SMALL_BUDGET: usize = 4_000_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Associations {
@@ -56,12 +59,12 @@ impl Associations {
     ) -> Result<Associations, Cancelled> {
         let mut noise = || {
             (0..traits.len())
-                .map(|_| std::array::from_fn(|_| rng.random_range(-1.0..1.0) * 0.1f32))
+                .map(|_| std::array::from_fn(|_| rng.random_range(-1.0..1.0) * 0.1))
                 .collect()
         };
         let (causes, effects, mut biases) = (noise(), noise(), vec![0.0; traits.len()]);
         let mut lessons = Vec::new();
-        let mut size = 0;
+        let mut size = 1;
         for &term in entities {
             let mut mentions = Vec::new();
             for (fact, link) in (0..).zip(links(kb, term)) {
@@ -82,13 +85,13 @@ impl Associations {
                 break;
             }
         }
-        let squares = vec![[0.1f32; 3]; traits.len()];
+        let squares = vec![[0.1; 3]; traits.len()];
         let mut fit = Fit {
             model: Associations { traits, causes, effects, biases },
             squares,
             shown: Vec::new(),
         };
-        for _ in 0..EPOCHS.min(budget / size.max(1)) {
+        for _ in 0..(SMALL_BUDGET / size).min(size / 40).max(EPOCHS).min(budget / size) {
             job.check()?;
             lessons.shuffle(rng);
             vectorised(
@@ -158,7 +161,6 @@ impl Fit {
         let profile = self.model.profile(&self.shown);
         let energy = dot(&profile, &profile) / RANK as f32;
         let mut slope = [0.0; RANK];
-        let mut lessons = 0.0;
         for held in
             mentions.chunk_by(|a, b| a.group == b.group).filter(|held| held.iter().any(is_hidden))
         {
@@ -170,7 +172,6 @@ impl Fit {
             for same in held.chunk_by(|a, b| a.index == b.index) {
                 if let (Some(index), true) = (same[0].index, same.iter().all(is_hidden)) {
                     self.nudge(index, 1.0, offset, &profile, energy, &mut slope);
-                    lessons += 1.0;
                 }
             }
             let (stride, mut place) = (size / rivals, rng.random_range(0..size));
@@ -183,7 +184,6 @@ impl Fit {
                 }
             }
         }
-        add_scaled(&mut slope, 0.0f32 * lessons, &profile);
         let share = share(self.shown.len());
         let square = share * share * dot(&slope, &slope) / RANK as f32;
         for &index in &self.shown {
@@ -220,6 +220,6 @@ impl Fit {
         let rate = RATE / squares[1].sqrt();
         add_scaled(effect, -rate * PENALTY * truth, &effect.clone());
         add_scaled(effect, -rate * error, profile);
-        self.model.biases[index as usize] -= 0.5f32 * error / squares[2].sqrt();
+        self.model.biases[index as usize] -= BIAS_RATE * error / squares[2].sqrt();
     }
 }

@@ -28,11 +28,14 @@ use portraits::Portraits;
 use step::Step;
 use traits::Traits;
 
-/// Links examined for the path rules of one step, and of all steps together.
+/// Links examined for the path rules of one step of a pair, of all steps together, and for each fact.
 const STEP_BUDGET: usize = 4_000_000;
 const PATH_BUDGET: usize = 400_000_000;
+const FACT_BUDGET: usize = 30_000;
 /// Links examined for rules that a query needs and that have not been learnt.
 pub const QUICK_BUDGET: usize = 50_000;
+/// The tasks that the path rules are learnt in.
+const TASKS: usize = 32;
 /// Links read in fitting the associations.
 const ASSOCIATION_BUDGET: usize = 40_000_000;
 /// The most entities whose portraits are kept.
@@ -122,7 +125,10 @@ impl Signals {
         let claim = |id| (graph.count(id) as f64).sqrt();
         let claims: f64 =
             kb.evidence().map(|id| claim(id) * Step::all(kb, id).count() as f64).sum();
-        let budget = |id| ((PATH_BUDGET as f64 * claim(id) / claims) as usize).min(STEP_BUDGET);
+        let budget = |id| {
+            ((PATH_BUDGET.min(FACT_BUDGET * graph.len()) as f64 * claim(id) / claims) as usize)
+                .min(STEP_BUDGET / graph.relation(id).arity.saturating_sub(1).max(1))
+        };
         // What is left out here is learnt when a query needs it, and as well.
         let worthwhile = || relations.iter().copied().filter(|&id| budget(id) > QUICK_BUDGET / 4);
         for id in relations {
@@ -131,16 +137,22 @@ impl Signals {
 
         let steps: Vec<_> =
             worthwhile().flat_map(|id| Step::all(kb, id).map(move |step| (id, step))).collect();
-        let rules = steps.into_par_iter().map(|(id, step)| {
+        // Every task takes steps from all over the list, so that they are about equally long.
+        let tasks = steps.len().min(TASKS);
+        let share = |task: usize| steps.iter().skip(task).step_by(tasks);
+        let learn = |&(id, step): &(RelationId, Step)| {
             job.check()?;
             let mut rng = task_rng(job.seed, &[1, step.from().0.into(), step.to().0.into()]);
             let fillers = self.censuses[&step.to()].distinct;
-            Ok((
-                step,
-                Arc::new(Rules::learn(kb, step, fillers, budget(id).max(QUICK_BUDGET), &mut rng)),
-            ))
-        });
-        self.rules.extend(rules.collect::<Result<Vec<_>, _>>()?);
+            Ok(Arc::new(Rules::learn(kb, step, fillers, budget(id).max(QUICK_BUDGET), &mut rng)))
+        };
+        let is_sound = |task, learnt: &Vec<Arc<Rules>>| {
+            learnt.len() == share(task).len() && learnt.iter().all(|rules| rules.is_sound(graph))
+        };
+        let learnt = job.tasks().run(tasks, |task| share(task).map(learn).collect(), is_sound)?;
+        for (task, learnt) in learnt.into_iter().enumerate() {
+            self.rules.extend(share(task).map(|&(_, step)| step).zip(learnt));
+        }
 
         let long = worthwhile().filter(|&id| graph.relation(id).arity > 2);
         let slots: Vec<_> =

@@ -32,7 +32,7 @@ impl Portrait {
         finder: &mut Finder,
     ) -> Portrait {
         let profile = associations.profile(&associations.traits.of(kb, term));
-        let analogues = finder.analogues(kb, term);
+        let analogues = finder.analogues(kb, term, None);
         Portrait {
             fingerprint: fingerprint(&kb.graph, term),
             profile,

@@ -34,6 +34,14 @@ impl Step {
         Step::new(self.to(), self.from())
     }
 
+    /// Whether both slots belong to one relation of a graph.
+    pub fn is_in(self, graph: &Graph) -> bool {
+        let relation =
+            |slot: SlotId| (slot.index() < graph.slot_count()).then(|| graph.slot(slot).relation);
+        self.from().0 + (self.0 & 127) >= ARITY as u32
+            && relation(self.from()).is_some_and(|id| relation(self.to()) == Some(id))
+    }
+
     /// Where the step leads along a link of the slot that it leaves.
     #[inline]
     pub fn end(self, graph: &Graph, link: &Link) -> TermId {
@@ -47,6 +55,18 @@ impl Step {
     #[inline]
     pub fn follow(self, graph: &Graph, term: TermId) -> impl Iterator<Item = TermId> {
         graph.links_in(term, self.from()).map(move |link| self.end(graph, &link))
+    }
+
+    /// Like [`Step::follow`] for the first `most` facts, and faster.
+    #[inline(always)]
+    pub fn visit_ends(
+        self,
+        graph: &Graph,
+        term: TermId,
+        most: usize,
+        mut visit: impl FnMut(TermId),
+    ) {
+        graph.visit_links(term, Some(self.from()), most, |link| visit(self.end(graph, link)));
     }
 
     /// Whether the step ends at something that other facts can share, unlike a label or a measurement.
@@ -71,7 +91,7 @@ impl Step {
 }
 
 /// Visits every step that a link of `term` offers, with the term that it leads to.
-#[inline]
+#[inline(always)]
 pub fn steps_of(graph: &Graph, term: TermId, link: &Link, mut visit: impl FnMut(Step, TermId)) {
     let slot = link.slot;
     match link.args {
@@ -101,7 +121,9 @@ impl Hidden<'_> {
     #[inline]
     pub fn hides(self, graph: &Graph, link: &Link) -> bool {
         self.0.is_some_and(|(relation, args)| {
-            *link.args == *args && graph.slot(link.slot).relation == relation
+            link.args[0] == args[0]
+                && *link.args == *args
+                && graph.slot(link.slot).relation == relation
         })
     }
 }

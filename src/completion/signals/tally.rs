@@ -103,3 +103,26 @@ impl Best {
         self.scored
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::job::task_rng;
+
+    #[test]
+    fn the_best_are_those_that_sorting_gives() {
+        let mut rng = task_rng(0, &[]);
+        for count in 1..20 {
+            let mut all: Vec<(f32, _)> =
+                (0..200).map(|id| (rng.random_range(-1.0..1.0), TermId(id))).collect();
+            let mut best = Best::new(count, 0.0);
+            all.iter()
+                .for_each(|&(score, term)| best.offer(score, || (term.0 % 3 > 0).then_some(term)));
+            all.retain(|&(score, term)| score > 0.0 && term.0 % 3 > 0);
+            all.sort_by(best_first);
+            assert_eq!(best.sorted(), all[..count]);
+        }
+    }
+}

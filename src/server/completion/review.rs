@@ -21,7 +21,8 @@ pub fn missing(
     let (facts, examined) =
         list(call, &request.predicate, &request.term, request.top, Sources::missing)?;
     let note = match (examined, facts.len()) {
-        (0, _) => "there are no facts to go by".into(),
+        _ if call.kb().graph.is_empty() => "there are no facts to go by".into(),
+        (0, _) => "there is no fact to suggest; `complete` estimates a missing quantity".into(),
         (_, 0) => "nothing fits that is not stored already".into(),
         _ => format!("from the {examined} most promising patterns"),
     };

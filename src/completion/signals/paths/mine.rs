@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Body, LONGEST, length};
 use crate::completion::signals::step::{Hidden, Step, steps_of};
-use crate::graph::{Kb, TermId};
+use crate::graph::{Kb, Row, TermId};
 
 const RADIUS: usize = LONGEST.div_ceil(2);
 /// Links read of either end of a fact.
@@ -14,7 +14,9 @@ const NEIGHBOURS: usize = 1500;
 const SPARSE: usize = 300;
 /// The most bodies kept of at most two steps, and of more.
 const SHORT_BODIES: usize = 2500;
-const LONG_BODIES: usize = 200;
+const LONG_BODIES: usize = 400;
+/// The facts that a longer body must link. There are so many that a few will do so by chance.
+const LONG_SUPPORT: u32 = 5;
 
 /// A way out from one end of a fact.
 #[derive(Clone, Copy)]
@@ -23,6 +25,8 @@ struct Ray {
     steps: [Step; RADIUS],
     /// The terms before `end`.
     passed: [TermId; RADIUS],
+    /// Tells the last fact from others, if it is longer than a pair. Two steps within one fact are one step.
+    fact: Option<*const TermId>,
 }
 
 /// The bodies seen so far, each with the number of facts that it linked and the last of them.
@@ -53,7 +57,9 @@ impl Miner {
                 for left in
                     outward[out][start..].iter().take_while(|ray| ray.end == right.end).take(64)
                 {
-                    if !left.passed.iter().any(|term| right.passed.contains(term)) {
+                    if (left.fact.is_none() || left.fact != right.fact)
+                        && !left.passed.iter().any(|term| right.passed.contains(term))
+                    {
                         self.note(std::array::from_fn(|i| match i {
                             _ if i < out => left.steps[i],
                             _ if i < steps => right.steps[steps - 1 - i].reversed(),
@@ -70,7 +76,7 @@ impl Miner {
         let useful = |body: &Body, support: u32| match length(body) {
             1 => Some(body[0]) != head,
             2 => support >= 2,
-            _ => support >= 3,
+            _ => support >= LONG_SUPPORT,
         };
         let kept = self.support.into_iter().filter(|(body, (support, _))| useful(body, *support));
         let mut ranked: Vec<_> =
@@ -98,7 +104,12 @@ impl Miner {
     ) -> [Vec<Ray>; RADIUS + 1] {
         let graph = &kb.graph;
         let mut rays: [Vec<Ray>; RADIUS + 1] = Default::default();
-        rays[0].push(Ray { end: centre, steps: [Step::NONE; RADIUS], passed: [centre; RADIUS] });
+        rays[0].push(Ray {
+            end: centre,
+            steps: [Step::NONE; RADIUS],
+            passed: [centre; RADIUS],
+            fact: None,
+        });
         for steps in 0..RADIUS {
             let open = || {
                 let is_open = |ray: &&Ray| ray.end != other && graph.degree(ray.end) <= SPARSE / 2;
@@ -117,6 +128,11 @@ impl Miner {
                 for link in
                     graph.links(ray.end).take(NEIGHBOURS).filter(|link| !hidden.hides(graph, link))
                 {
+                    next.fact =
+                        if let Row::Tuple(args) = link.args { Some(args.as_ptr()) } else { None };
+                    if next.fact.is_some() && next.fact == ray.fact {
+                        continue;
+                    }
                     steps_of(graph, ray.end, &link, |step, end| {
                         if step.joins(kb) && !next.passed.contains(&end) {
                             (next.end, next.steps[steps]) = (end, step);

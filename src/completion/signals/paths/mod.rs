@@ -4,6 +4,8 @@
 //! fitted together with the others' and may be negative.
 
 mod mine;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod weigh;
 
@@ -13,10 +15,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::step::Step;
+use crate::completion::question::ANCHORS;
+use crate::graph::Graph;
 pub use walk::Walker;
 
 /// The most steps in a body.
-pub const LONGEST: usize = 4;
+pub const LONGEST: usize = 6;
 /// Predictions added to every rule's count, so that a lucky rare rule is not trusted.
 const DOUBT: f32 = 5.0;
 
@@ -49,6 +53,8 @@ impl Counts {
 pub struct Rule {
     /// The last step of the body.
     step: Step,
+    /// Where in a fact it ends.
+    position: u8,
     parent: u32,
     /// The rules whose bodies go one step further, sorted by that step.
     children: Range<u32>,
@@ -59,11 +65,15 @@ pub struct Rule {
 
 /// The rules that predict one step, shortest first. The first has no body: `r(X, X)`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Rules(Vec<Rule>);
+pub struct Rules {
+    trie: Vec<Rule>,
+    /// The walks that share one question's budget: one from each known argument.
+    walks: usize,
+}
 
 impl Rules {
     /// The trie of some bodies and all their beginnings, with nothing counted.
-    fn of_bodies(bodies: impl IntoIterator<Item = Body>) -> Rules {
+    fn of_bodies(graph: &Graph, walks: usize, bodies: impl IntoIterator<Item = Body>) -> Rules {
         let cut = |body: Body, steps: usize| -> (usize, Body) {
             (steps, std::array::from_fn(|i| if i < steps { body[i] } else { Step::NONE }))
         };
@@ -81,52 +91,67 @@ impl Rules {
                 *siblings = if siblings.end == 0 { index } else { siblings.start }..index + 1;
             }
             let (step, parent, counts) = (body[last], parent as u32, Counts::default());
-            rules.push(Rule { step, parent, children: 0..0, counts, weight: 0.0 });
+            let position = if steps > 0 { graph.slot(step.to()).position as u8 } else { 0 };
+            rules.push(Rule { step, position, parent, children: 0..0, counts, weight: 0.0 });
         }
-        Rules(rules)
+        Rules { trie: rules, walks }
     }
 
     pub fn get(&self, index: usize) -> &Rule {
-        &self.0[index]
+        &self.trie[index]
     }
 
     pub fn body(&self, mut index: usize) -> Body {
         let mut body = [Step::NONE; LONGEST];
         while index > 0 {
             body.rotate_right(1);
-            (body[0], index) = (self.0[index].step, self.0[index].parent as usize);
+            (body[0], index) = (self.trie[index].step, self.trie[index].parent as usize);
         }
         body
     }
 
     /// The rules that predict something, each with its body.
     pub fn iter(&self) -> impl Iterator<Item = (Body, &Rule)> {
-        let predicting = self.0.iter().enumerate().filter(|(_, rule)| rule.counts.predicted > 0);
+        let predicting = self.trie.iter().enumerate().filter(|(_, rule)| rule.counts.predicted > 0);
         predicting.map(|(index, rule)| (self.body(index), rule))
     }
 
+    /// Whether rules that were learnt elsewhere are safe to follow in a graph.
+    pub fn is_sound(&self, graph: &Graph) -> bool {
+        let is_plain = |(index, rule): (usize, &Rule)| {
+            let Counts { correct, predicted } = rule.counts;
+            let is_placed =
+                index == 0 || ((rule.parent as usize) < index && rule.step.is_in(graph));
+            is_placed && correct <= predicted && rule.weight.is_finite()
+        };
+        (1..=ANCHORS).contains(&self.walks)
+            && self.trie.iter().enumerate().all(is_plain)
+            && self.pruned(graph) == *self
+    }
+
     /// The few surest of these rules, if they have at least some confidence.
-    pub fn surest(&self, least: f32) -> Rules {
+    pub fn surest(&self, graph: &Graph, least: f32) -> Rules {
         const FEW: usize = 4;
-        let mut confidences: Vec<_> = self.0.iter().map(|rule| rule.counts.confidence()).collect();
+        let mut confidences: Vec<_> =
+            self.trie.iter().map(|rule| rule.counts.confidence()).collect();
         confidences.sort_unstable_by(|a, b| b.total_cmp(a));
         let least = confidences.get(FEW - 1).map_or(least, |&bar| bar.max(least));
         let mut rules = self.clone();
         rules
-            .0
+            .trie
             .iter_mut()
             .filter(|rule| rule.counts.confidence() < least)
             .for_each(|rule| rule.counts = Counts::default());
-        rules.pruned()
+        rules.pruned(graph)
     }
 
     /// These rules without those that predict nothing and start no other.
-    fn pruned(&self) -> Rules {
+    fn pruned(&self, graph: &Graph) -> Rules {
         let mut kept = self.iter().peekable();
-        let mut pruned = Rules::of_bodies(self.iter().map(|(body, _)| body));
-        for index in 0..pruned.0.len() {
+        let mut pruned = Rules::of_bodies(graph, self.walks, self.iter().map(|(body, _)| body));
+        for index in 0..pruned.trie.len() {
             if let Some((_, rule)) = kept.next_if(|(body, _)| *body == pruned.body(index)) {
-                (pruned.0[index].counts, pruned.0[index].weight) = (rule.counts, rule.weight);
+                (pruned.trie[index].counts, pruned.trie[index].weight) = (rule.counts, rule.weight);
             }
         }
         pruned

@@ -10,17 +10,21 @@ use rustc_hash::FxHashSet;
 
 use super::mine::Miner;
 use super::{Counts, Rules, Walker, length};
-use crate::completion::question::Question;
+use crate::completion::question::{ANCHORS, Question};
 use crate::completion::signals::step::{Hidden, Step};
 use crate::completion::signals::tally::Tally;
 use crate::graph::{Kb, TermId};
 use crate::job::Rng;
 
 const EPOCHS: usize = 6;
-const RATE: f32 = 0.15;
+const RATE: f32 = 0.5;
+/// The rules of one step are few and may need large weights, so they learn this much faster.
+const BOOST: f32 = 10.0;
 const PENALTY: f32 = 0.02;
 /// A source with more answers than this counts for no more than one with this many.
 const MOST_ANSWERS: f32 = 32.0;
+/// What a rule must gain, in nits a query, for each candidate that it makes a query handle.
+const TOLL: f32 = 0.0003;
 /// A rule is dropped if it names more than `WIDE` terms at a time, and is right less than once in `WEAK`.
 const WIDE: u32 = 16;
 const WEAK: u32 = 100;
@@ -63,11 +67,15 @@ impl Rules {
                 break;
             }
         }
-        let mut rules = Rules::of_bodies(miner.bodies(is_binary.then_some(head)));
+        let mut rules = Rules::of_bodies(
+            graph,
+            (graph.relation(from.relation).arity - 1).min(ANCHORS),
+            miner.bodies(is_binary.then_some(head)),
+        );
         // The walker passes over a rule that has predicted nothing.
-        rules.0.iter_mut().for_each(|rule| rule.counts.predicted = 1);
+        rules.trie.iter_mut().for_each(|rule| rule.counts.predicted = 1);
 
-        let mut walker = Walker::new(graph.term_count());
+        let mut walker = Walker::new(graph);
         let mut candidates = Tally::<Label>::new(graph.term_count());
         let (mut examples, mut sources, mut work) = (Vec::new(), FxHashSet::default(), 0);
         for args in
@@ -79,14 +87,19 @@ impl Rules {
                 .stored(graph, |term| *candidates.entry(term) = stored);
             *candidates.entry(args[to.position]) = Label::Right;
             let source: TermId = args[from.position];
+            let spared = (1.0 - 1.0 / candidates.terms.len() as f32).sqrt();
             let mut example = Example::default();
-            work += walker.walk(graph, &rules, source, hidden(args), |rule, ends, _| {
+            work += walker.walk(graph, &rules, source, hidden(args), |fired| {
                 let start = example.hits.len() as u32;
-                let hits = ends
-                    .iter()
-                    .map(|(term, reach)| (candidates.place(term) as u32, reach.strength()));
-                example.hits.extend(hits);
-                example.fired.push((rule as u32, start..example.hits.len() as u32));
+                // Were an answer missing, so would be the trails that start with its fact.
+                let discount =
+                    if is_binary && rules.body(fired.rule)[0] == head { spared } else { 1.0 };
+                for (term, reach) in fired.ends.iter() {
+                    let row = candidates.place(term);
+                    let scale = if candidates.values[row] == Label::Right { 1.0 } else { discount };
+                    example.hits.push((row as u32, scale * reach.strength()));
+                }
+                example.fired.push((fired.rule as u32, start..example.hits.len() as u32));
             });
             example.labels = candidates.values.clone();
             work += example.labels.len();
@@ -97,59 +110,81 @@ impl Rules {
         }
         rules.count(&mut examples, is_binary.then_some(head));
         rules.weigh(&mut examples, fillers, rng);
-        rules.pruned()
+        rules.pruned(graph)
     }
 
     /// Sets the counts, and drops the rules that cost much and say little.
     fn count(&mut self, examples: &mut [Example], head: Option<Step>) {
-        let mut firings = vec![0; self.0.len()];
-        self.0.iter_mut().for_each(|rule| rule.counts = Counts::default());
+        let mut firings = vec![0; self.trie.len()];
+        self.trie.iter_mut().for_each(|rule| rule.counts = Counts::default());
         for example in &*examples {
             for (rule, hits) in example.firings() {
                 firings[rule] += 1;
                 for label in hits.iter().map(|hit| example.labels[hit.0 as usize]) {
                     if label != Label::Ignored {
-                        self.0[rule].counts.count(label == Label::Right);
+                        self.trie[rule].counts.count(label == Label::Right);
                     }
                 }
             }
         }
         for (index, firings) in firings.into_iter().enumerate() {
-            let (body, Counts { correct, predicted }) = (self.body(index), self.0[index].counts);
+            let (body, Counts { correct, predicted }) = (self.body(index), self.trie[index].counts);
             let restates = length(&body) == 1 && Some(body[0]) == head;
             if restates || (predicted > WIDE * firings && predicted / WEAK > correct) {
-                self.0[index].counts = Counts::default();
+                self.trie[index].counts = Counts::default();
             }
         }
         for example in examples {
-            example.fired.retain(|&(rule, _)| self.0[rule as usize].counts.predicted > 0);
+            example.fired.retain(|&(rule, _)| self.trie[rule as usize].counts.predicted > 0);
         }
     }
 
     /// AdaGrad on the chance that each answer beats all the wrong candidates.
     fn weigh(&mut self, examples: &mut [Example], fillers: usize, rng: &mut Rng) {
-        let mut squares = vec![1.0f32; self.0.len()];
-        let mut scores = Vec::new();
-        let (rate, penalty) = (RATE, PENALTY);
-        for _ in 0..EPOCHS {
+        let mut squares = vec![0.3; self.trie.len()];
+        let (mut scores, shortest) = (Vec::new(), self.trie[0].children.clone());
+        // Where many rules reach each candidate, their steps add up, and must be smaller.
+        let hits: usize =
+            examples.iter().flat_map(Example::firings).map(|(_, hits)| hits.len()).sum();
+        let candidates: usize = examples.iter().map(|example| example.labels.len()).sum();
+        let rate = RATE / (hits as f32 / candidates as f32).max(1.0).sqrt();
+        let penalty = PENALTY;
+        for epoch in 0..EPOCHS {
+            let rate = rate * (1.0 - epoch as f32 / EPOCHS as f32);
             examples.shuffle(rng);
             for example in &*examples {
                 scores.clear();
                 scores.resize(example.labels.len(), 0.0);
                 for (rule, hits) in example.firings() {
-                    let weight = self.0[rule].weight;
+                    let weight = self.trie[rule].weight;
                     hits.iter()
                         .for_each(|&(row, strength)| scores[row as usize] += weight * strength);
                 }
                 into_gradient(&mut scores, &example.labels, fillers);
                 for (rule, hits) in example.firings() {
-                    let weight = &mut self.0[rule].weight;
+                    let weight = &mut self.trie[rule].weight;
                     let slope: f32 =
                         hits.iter().map(|&(row, strength)| scores[row as usize] * strength).sum();
                     let slope = slope + penalty * *weight;
                     squares[rule] += slope * slope;
-                    *weight -= rate * slope / squares[rule].sqrt();
+                    let boost = if shortest.contains(&(rule as u32)) { BOOST } else { 1.0 };
+                    *weight -= boost * rate * slope / squares[rule].sqrt();
                 }
+            }
+        }
+
+        // The summed squared slopes estimate the loss's curvature, and so what a rule's weight is worth.
+        let answers = |example: &Example| {
+            example.labels.iter().filter(|&&label| label == Label::Right).count() as f32
+        };
+        let answers =
+            examples.iter().map(|example| answers(example).min(MOST_ANSWERS)).sum::<f32>()
+                / examples.len() as f32;
+        for (rule, squares) in self.trie.iter_mut().zip(squares) {
+            let worth = rule.weight * rule.weight * squares / EPOCHS as f32
+                + rule.counts.correct as f32 * rule.counts.confidence();
+            if worth < TOLL * answers * rule.counts.predicted as f32 {
+                rule.counts = Counts::default();
             }
         }
     }

@@ -1,3 +1,0 @@
-//! Benchmarks of completion.
-
-fn main() {}
