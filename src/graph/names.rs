@@ -40,7 +40,7 @@ pub(super) fn path_names(graph: &Graph) -> FxHashMap<TermId, Box<str>> {
                 tail(last, last_steps)
             }
             Some((first, last)) => {
-                format!("{}.{}", tail(first, first_steps), tail(last, last_steps))
+                format!("{}.{}", tail(first, first_steps.max(1)), tail(last, last_steps))
             }
             None => tail(&graph.text(term)[1..], first_steps.max(1)),
         };

@@ -211,8 +211,6 @@ fn a_pinned_feature_keeps_its_members_and_takes_in_new_ones() {
     assert!(daemon.run(&["features"]).ok().contains("pinned"));
 
     daemon.run(&["pin", &even.of, "--undo"]).ok();
-    // A write makes the learner look again.
-    write(&daemon, "ingest", &roles("person0", [41]));
     daemon.settle();
     assert_eq!(value_of(&daemon, "person0").id, odd.id);
 }

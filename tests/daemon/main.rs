@@ -1,6 +1,7 @@
 //! Tests of the real binary, as its users run it. They share one executable, which links once.
 
 mod access;
+mod cluster;
 mod completion;
 mod crashes;
 mod damage;
