@@ -214,26 +214,18 @@ fn the_unmarried_get_no_likely_spouse() {
 #[test]
 fn reviews_find_gaps_and_mistakes_until_a_user_has_spoken() {
     let kb = edited(&["father c7 m8"], &["father c7 m7"]);
+    let (gap, mistake) = (fact("mother c1 w1"), fact("father c7 m8"));
     let [missing, suspect] = reviews(taught(&kb), 20);
-    assert!(
-        missing.contains(&fact("speaks m2 norwegian")) && missing.contains(&fact("mother c1 w1")),
-        "{missing:?}"
-    );
-    assert!(suspect[..3].contains(&fact("father c7 m8")), "{suspect:?}");
+    assert!(missing.contains(&gap) && suspect[..3].contains(&mistake), "{missing:?} {suspect:?}");
 
-    let kb = decided(
-        &decided(&kb, "speaks m2 norwegian", Verdict::False),
-        "father c7 m8",
-        Verdict::Confirmed,
-    );
-    let kb = decided(&kb, "mother c1 _", Verdict::False);
-    let [missing, suspect] = reviews(taught(&kb), 20);
-    assert!(
-        !missing.contains(&fact("speaks m2 norwegian")) && !missing.contains(&fact("mother c1 w1")),
-        "{missing:?}"
-    );
-    assert!(!suspect.contains(&fact("father c7 m8")));
-    assert!(!answers(taught(&kb), "speaks m2 _", 50).contains(&fact("speaks m2 norwegian")));
+    let checked = decided(&kb, "father c7 m8", Verdict::Confirmed);
+    for refuted in ["mother c1 w1", "mother c1 _"] {
+        let kb = decided(&checked, refuted, Verdict::False);
+        let [missing, suspect] = reviews(taught(&kb), 20);
+        assert!(!missing.contains(&gap) && !suspect.contains(&mistake), "{refuted}");
+    }
+    let kb = decided(&kb, "mother c1 w1", Verdict::False);
+    assert!(!answers(taught(&kb), "mother c1 _", 50).contains(&gap));
 }
 
 #[test]

@@ -45,10 +45,15 @@ impl Plateau {
         // The surest candidates are taken to be nearly all true. If they would then be stored less
         // than half the time, or there are too few to tell, nothing here is that sure.
         let found = seen.iter().filter(|case| case.1).count();
-        let surest =
-            seen.iter().rev().take(found).filter(|case| case.1).count() as f64 / found as f64;
+        let rate = |skipped| {
+            seen.iter().rev().skip(skipped).take(found).filter(|case| case.1).count() as f64
+                / found as f64
+        };
+        let (surest, next) = (rate(0), rate(found));
         let level = if found < FEWEST || surest < least { most } else { surest };
-        let levels = [1.0, 1.05, 1.1, 1.15].map(|margin| (margin * level).min(most));
+        // The plateau can lie a little higher only if the rate is still rising towards it.
+        let rise = (0.5 * (surest - next)).max(0.0).min(0.15 * level);
+        let levels = [0.0, 0.5, 1.0].map(|part| (level + part * rise).min(most));
         let curves =
             iproduct!(levels, [1.4, 2.0, 2.8, 4.0], -24..6).map(|(labelled, steepness, step)| {
                 Plateau { labelled, steepness, middle: labelled.ln() + 0.15 * f64::from(step) }

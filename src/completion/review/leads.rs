@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::completion::Oracle;
 use crate::completion::question::Question;
 use crate::completion::signals::step::{Hidden, Step};
-use crate::graph::{Fact, Graph, RelationId, Role, TermId, Verdict};
+use crate::graph::{Graph, RelationId, Role, TermId};
 
 /// A rule gives leads if its confidence is at least this.
 const SURE: f32 = 0.2;
@@ -106,17 +106,6 @@ impl Oracle<'_> {
                     kb.role(anchor.step.from()) != Role::Quantities || question.args.len() > 2
                 })
         });
-        let is_closed = |question: &Question| {
-            let args = question
-                .args
-                .iter()
-                .map(|arg| arg.map_or("", |term| graph.text(term)))
-                .collect_vec();
-            kb.decisions.verdicts.get(&Fact::new(graph.predicate(question.relation), &args))
-                == Some(&Verdict::False)
-        };
-        let leads =
-            leads.filter(|(question, _)| kb.decisions.verdicts.is_empty() || !is_closed(question));
         let best =
             leads.k_smallest_by(count, |a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         best.map(|(question, _)| question).collect()
