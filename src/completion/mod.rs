@@ -28,14 +28,3 @@ pub use quantity::{Estimate, rounded};
 pub use reasons::Reason;
 pub use review::{Review, Scope};
 pub use score::ScoredFact;
-
-/// [`Completer::learn`], which reads neither features nor models.
-pub fn learn(
-    kb: &crate::graph::Kb,
-    _: Option<&crate::features::Features>,
-    _: Option<&crate::models::Models>,
-    previous: Option<&Completer>,
-    job: &crate::job::Job<Completer>,
-) -> Result<Completer, crate::job::Cancelled> {
-    Completer::learn(kb, previous, job)
-}

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::board::Round;
 use super::{Learner, Learnt, Results, Settings};
-use crate::completion::{self, Completer};
+use crate::completion::Completer;
 use crate::features;
 use crate::interpret::{self, Interpreted};
 use crate::job::{Cancelled, Job};
@@ -118,9 +118,7 @@ impl Stage for Completer {
         previous: Option<&Self>,
         job: &Job<Self>,
     ) -> Result<Self, Cancelled> {
-        let features = round.results.features.as_deref().map(|learnt| &learnt.features);
-        let models = round.results.models.as_deref().map(|learnt| &learnt.result);
-        completion::learn(&round.kb, features, models, previous, job)
+        Completer::learn(&round.kb, previous, job)
     }
 
     fn place(results: &mut Results) -> &mut Option<Arc<Learnt<Self>>> {

@@ -14,4 +14,5 @@ mod models;
 mod operations;
 mod spine;
 mod support;
+mod upgrade;
 mod web;
