@@ -114,9 +114,12 @@ test("every view", async (t) => {
   });
 
   await t.test("but completion is in a report, with no daemon and nothing to change", async (t) => {
-    await daemon.kill();
     const { dir, file } = scratch(t);
-    await facetry("discover", file("facts.tsv", facts), "--report", join(dir, "report.html"));
+    const report = ["--report", join(dir, "report.html"), "--json"];
+    const found = JSON.parse(await facetry("discover", file("facts.tsv", facts), ...report));
+    // The report has ids of its own: a daemon also spends some on its early results.
+    const views = Object.entries(await everyView({ run: daemon.run, json: () => found }));
+    await daemon.kill();
     const page = await openPage(t, browser, pathToFileURL(join(dir, "report.html")).href);
     for (const [name, path] of views.filter(([name]) => name !== "complete")) {
       await visit(page, path);
