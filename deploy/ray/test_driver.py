@@ -32,6 +32,8 @@ def cluster(tmp_path, monkeypatch):
 
 @contextlib.contextmanager
 def daemon(data, *args):
+    # Completion's tasks are slow in a debug build; tests/daemon/cluster.rs runs them on a tiny KB.
+    args = [*args, "--learners", "features,models"]
     command = [BINARY, "serve", "--data", data, "--listen", "127.0.0.1:0", *args]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -41,7 +43,7 @@ def daemon(data, *args):
 
 
 def results(env):
-    verbs = [["status", "--wait"], ["features", "--members"], ["models", "--members"], ["missing"]]
+    verbs = [["status", "--wait"], ["features", "--members"], ["models", "--members"]]
     return [
         json.loads(subprocess.check_output([BINARY, *verb, "--json"], env=env)) for verb in verbs
     ][1:]
