@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod agreement;
+pub mod skewed;
 
 use std::path::PathBuf;
 

@@ -1,47 +1,13 @@
-//! A generated KB with skewed degrees and ten facts an entity, from ingest to restart.
+//! A large generated KB, from ingest to restart.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
-
-use facetry::job::{Rng, task_rng};
+use facetry::job::task_rng;
 use facetry::pb::{CompleteRequest, IngestRequest};
 use rand::RngExt;
 use tokio::runtime::Runtime;
 
+use crate::common::skewed::{PREDICATES, generate, skewed};
 use crate::support::{Daemon, fact, ingest};
 use crate::{await_features, clocked, spread};
-
-const PREDICATES: usize = 24;
-/// An entity's number modulo this gives its planted features of 2, 3 and 4 values.
-const CLASSES: usize = 24;
-
-/// Low numbers are hubs: the `n`-th entity's degree falls as `1 / √n`.
-fn skewed(entities: usize, rng: &mut Rng) -> usize {
-    (rng.random::<f64>().powi(2) * entities as f64) as usize
-}
-
-/// Each predicate shifts the subject's class to the object's, but for a tenth of noise.
-fn generate(
-    path: &Path,
-    facts: usize,
-    line: fn(usize, usize, usize) -> String,
-) -> std::io::Result<()> {
-    let (entities, mut rng) = (facts / 10, task_rng(1, &[]));
-    let mut out = BufWriter::new(std::fs::File::create(path)?);
-    for _ in 0..facts {
-        let (subject, predicate, mut object) = (
-            rng.random_range(0..entities),
-            rng.random_range(0..PREDICATES),
-            skewed(entities, &mut rng),
-        );
-        if rng.random_bool(0.9) {
-            let shifted = |unit: usize, values: usize| (subject / unit + predicate) % values * unit;
-            object = object / CLASSES * CLASSES + shifted(1, 2) + shifted(2, 3) + shifted(6, 4);
-        }
-        writeln!(out, "{}", line(subject, predicate, object))?;
-    }
-    out.flush()
-}
 
 /// A million N-Triples into a daemon, and into pyoxigraph if `python3` has it. Oxigraph also
 /// builds its indexes on disk, where facetry builds them in memory.
