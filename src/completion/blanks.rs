@@ -145,7 +145,7 @@ impl Oracle<'_> {
                 for row in rows {
                     let mut question = Question { blank: next, ..ranked.question.clone() };
                     question.args[ranked.question.blank] = Some(ranked.shortlist.terms[row]);
-                    longer.push(Partial { question, weight: weight * ranked.conditional(row) });
+                    longer.push(Partial { question, weight: weight * ranked.asked(row) });
                 }
             }
             longer.sort_by(|a, b| b.weight.total_cmp(&a.weight));

@@ -66,9 +66,9 @@ impl Ranked {
         })
     }
 
-    /// The chance that a row is right, given that some answer is not stored.
-    pub fn conditional(&self, row: usize) -> f64 {
-        self.ranking.outlook.conditional(self.ranking.shares[row])
+    /// The chance that a row is right, for someone who expects an answer that is not stored.
+    pub fn asked(&self, row: usize) -> f64 {
+        self.ranking.outlook.asked(self.ranking.shares[row])
     }
 
     /// The chance that a row is right.
@@ -94,7 +94,7 @@ impl Oracle<'_> {
         let candidate = |&row: &usize| Candidate {
             relation: ranked.question.relation,
             terms: [ranked.shortlist.terms[row]].into_iter().collect(),
-            probability: ranked.conditional(row),
+            probability: ranked.asked(row),
             reasons: reasons.next().unwrap_or_default(),
         };
         let stored = ranked.shortlist.setting.stored as usize;

@@ -17,8 +17,10 @@ const SCHEDULE: Schedule = Schedule { epochs: 10, decay: 3000.0 };
 /// The best candidates of a trial, on which the chance of further answers is fitted.
 const WATCHED: usize = 6;
 /// The network's outputs are added to these logits, which are all that an unfitted gauge has.
-const PRIOR: [f32; OUTPUTS] = [-2.5, 1.0, -2.5, 0.0];
-const OUTPUTS: usize = 4;
+const PRIOR: [f32; OUTPUTS] = [-2.5, 1.0, -2.5, 0.0, 0.5];
+const OUTPUTS: usize = 5;
+/// The log odds that whoever asks a question is right to expect an answer that is not stored.
+const PRESUMED: f32 = 3.5;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gauge {
@@ -35,6 +37,8 @@ pub struct Outlook {
     covered: f32,
     /// The log odds, in a trial, that a candidate is a further answer, as a line in its log share.
     further: (f32, f32),
+    /// The log odds, in a trial, that it was drawn from a held-out fact and not picked blind.
+    open: f32,
     /// The best candidate's log share.
     best: f32,
     plateau: Plateau,
@@ -42,8 +46,8 @@ pub struct Outlook {
 
 impl Outlook {
     fn new(outputs: [f32; OUTPUTS], best: f32, plateau: Plateau) -> Outlook {
-        let [held, covered, further, slope] = std::array::from_fn(|k| outputs[k] + PRIOR[k]);
-        Outlook { held, covered, further: (further, 2.0 * sigmoid(slope)), best, plateau }
+        let [held, covered, further, slope, open] = std::array::from_fn(|k| outputs[k] + PRIOR[k]);
+        Outlook { held, covered, further: (further, 2.0 * sigmoid(slope)), open, best, plateau }
     }
 
     /// The chance that one answer picked at random is the candidate with this log share.
@@ -51,17 +55,20 @@ impl Outlook {
         chance(self.covered) * f64::from(share.min(0.0)).exp()
     }
 
-    /// The chance that a candidate is right, given that some answer is not stored.
-    pub fn conditional(&self, share: f32) -> f64 {
+    /// The chance that a candidate is right, for someone who expects an answer that is not stored.
+    pub fn asked(&self, share: f32) -> f64 {
         let picked = self.share(share);
-        picked + (1.0 - picked) * self.plateau.of_logit(self.further(share))
+        let further = self.plateau.truth(chance(self.further(share)));
+        // Only evidence against an answer counts, as the trials already presume that there is one.
+        let open = chance(PRESUMED + (self.open - PRIOR[4]).min(0.0)) / chance(PRESUMED);
+        open * (picked + (1.0 - picked) * further)
     }
 
     /// The chance that a candidate is right.
     pub fn absolute(&self, share: f32) -> f64 {
         let expected = f64::from(self.held.min(10.0)).exp() * self.share(share);
-        // Not knowing that there is an answer cannot make one likelier.
-        self.plateau.of_rate(expected).min(self.conditional(share))
+        // Not expecting an answer cannot make one likelier.
+        self.plateau.truth(expected).min(self.asked(share))
     }
 
     fn further(&self, share: f32) -> f32 {
@@ -137,8 +144,9 @@ impl Lesson<OUTPUTS> for Reading {
         let outlook = Outlook::new(outputs[0], self.best, Plateau::default());
         // Noise-contrastive estimation: the odds that a question was drawn rather than picked blind.
         let drawn = sigmoid(outlook.held + self.bias);
+        let open = sigmoid(outlook.open);
         if !self.drawn {
-            outputs[0] = [drawn, 0.0, 0.0, 0.0];
+            outputs[0] = [drawn, 0.0, 0.0, 0.0, open];
             return;
         }
         let (mut further, mut slope) = (0.0, 0.0);
@@ -148,8 +156,8 @@ impl Lesson<OUTPUTS> for Reading {
             slope +=
                 error * (share - self.best) * outlook.further.1 * (1.0 - outlook.further.1 / 2.0);
         }
-        outputs[0] =
-            [drawn - 1.0, sigmoid(outlook.covered) - f32::from(self.covered), further, slope];
+        let covered = sigmoid(outlook.covered) - f32::from(self.covered);
+        outputs[0] = [drawn - 1.0, covered, further, slope, open - 1.0];
     }
 }
 
@@ -159,11 +167,7 @@ impl Gauge {
         held_share: f32,
         job: &Job<M>,
     ) -> Result<Gauge, Cancelled> {
-        let network = Twins::fit(
-            &readings,
-            Schedule { epochs: SCHEDULE.epochs, decay: SCHEDULE.decay },
-            job,
-        )?;
+        let network = Twins::fit(&readings, SCHEDULE, job)?;
         let mut seen = Vec::new();
         for reading in readings.iter().filter(|reading| reading.drawn) {
             let outputs =
@@ -186,8 +190,8 @@ mod tests {
 
     #[test]
     fn probabilities_rise_with_the_share_and_stay_below_one() {
-        let outlook = Outlook::new([-1.0, 2.0, -1.0, 0.0], -1.0, Plateau::default());
-        for probability in [Outlook::conditional, Outlook::absolute] {
+        let outlook = Outlook::new([-1.0, 2.0, -1.0, 0.0, 0.0], -1.0, Plateau::default());
+        for probability in [Outlook::asked, Outlook::absolute] {
             let curve = (-40..=0).map(|share| probability(&outlook, share as f32)).collect_vec();
             assert!(
                 curve.is_sorted_by(|a, b| a < b) && curve[0] > 0.0 && curve[40] < 1.0,

@@ -48,11 +48,7 @@ impl Ranker {
     pub fn fit<M>(Trials { all, held_share }: Trials, job: &Job<M>) -> Result<Ranker, Cancelled> {
         let answerable: Vec<_> =
             all.iter().filter(|trial| trial.outcomes.contains(&Outcome::Drawn)).collect();
-        let network = Twins::fit(
-            &answerable,
-            Schedule { epochs: SCHEDULE.epochs, decay: SCHEDULE.decay },
-            job,
-        )?;
+        let network = Twins::fit(&answerable, SCHEDULE, job)?;
         let mut ranker = Ranker { network, gauge: Gauge::default(), questions: answerable.len() };
         let readings = all.iter().filter(|trial| trial.core > 0).map(|trial| {
             let rows: Vec<_> = trial.rows[..trial.core].iter().map(Packed::inputs).collect();
