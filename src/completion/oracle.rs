@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::evidence::{Gatherer, Shortlist};
 use super::question::Question;
 use super::ranker::Ranking;
+use super::vector::log_sum;
 use super::{Candidate, Completer, Completion, Pattern, Reason, Wish};
 use crate::graph::{Kb, Role, TermId};
 use crate::models::{Distribution, Models};
@@ -15,7 +16,9 @@ use crate::models::{Distribution, Models};
 const EACH_RANKED: usize = 2048;
 
 /// The mixture models' say in a category, beside the ranker's.
-const MODELS_SHARE: f32 = 0.3;
+const MODELS_SHARE: f32 = 0.25;
+/// Added to their chances, so that they cannot rule a category out.
+const MODELS_DOUBT: f32 = 1e-3;
 
 /// What queries are answered from. The results may be older than the facts.
 #[derive(Clone, Copy)]
@@ -142,7 +145,7 @@ impl Oracle<'_> {
         ranked
     }
 
-    /// Where the blank is a category of one entity, mixes in what the entity's class expects.
+    /// Where the blank is a category of one entity, pools in what the entity's class expects.
     fn consult_models(&self, kb: &Kb, ranked: &mut Ranked) {
         let Ranked { question, shortlist, ranking, opinion } = ranked;
         let Some(models) =
@@ -156,15 +159,15 @@ impl Oracle<'_> {
             return;
         };
         let Distribution::Terms(chances) = &prediction.distribution else { return };
+        let pool = |(term, share): (&TermId, &f32)| {
+            let chance = chances.iter().find(|(state, _)| state == term).map_or(0.0, |one| one.1);
+            (1.0 - MODELS_SHARE) * share + MODELS_SHARE * (chance as f32 + MODELS_DOUBT).ln()
+        };
+        let pooled = shortlist.terms.iter().zip(&ranking.shares).map(pool).collect_vec();
+        let total = log_sum(pooled[..shortlist.compared()].iter().copied());
         let mut gains = Vec::new();
-        for (term, share) in shortlist.terms.iter().zip(&mut ranking.shares) {
-            let chance = chances
-                .iter()
-                .find(|(state, _)| state == term)
-                .map_or(0.0, |&(_, chance)| chance as f32);
-            let mixed =
-                ((1.0 - MODELS_SHARE) * share.max(-80.0).exp() + MODELS_SHARE * chance).ln();
-            gains.push(mixed - std::mem::replace(share, mixed));
+        for (share, pooled) in ranking.shares.iter_mut().zip(pooled) {
+            gains.push(pooled - total - std::mem::replace(share, pooled - total));
         }
         *opinion = Some(Opinion { reason: Reason::model(kb, anchor.term, &prediction), gains });
     }

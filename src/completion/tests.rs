@@ -206,9 +206,18 @@ fn a_longer_list_only_adds_to_a_shorter_one_and_repeats_nothing() {
 fn the_unmarried_get_no_likely_spouse() {
     let sources = taught(&VILLAGE.0);
     let married = score(sources, "wife m0 w0");
-    assert!(married > 0.2, "{married}");
+    assert!(married > 0.5, "{married}");
     assert!((0..21).all(|i| score(sources, &format!("wife s0 w{i}")) < 0.05));
     assert!(score(sources, "wife m1 w2") < 0.05);
+}
+
+#[test]
+fn a_pattern_with_no_answer_gets_no_likely_one() {
+    let best = |pattern| complete(taught(&VILLAGE.0), pattern, 1).1.candidates[0].probability;
+    assert!(best("wife m0 _") > 0.9 && best("mother c1 _") > 0.9);
+    for pattern in ["wife w1 _", "mother c2 _", "father c3 _", "husband m4 _"] {
+        assert!(best(pattern) < 0.5, "{pattern}: {}", best(pattern));
+    }
 }
 
 #[test]

@@ -27,6 +27,13 @@ pub struct Shortlist {
     pub core: usize,
 }
 
+impl Shortlist {
+    /// How many of the first candidates share out the answer: the core, or all if it is empty.
+    pub fn compared(&self) -> usize {
+        if self.core > 0 { self.core } else { self.terms.len() }
+    }
+}
+
 /// An anchor with what the associations know of it.
 struct Known {
     anchor: Anchor,

@@ -63,10 +63,10 @@ impl Ranker {
     }
 
     pub fn rank(&self, shortlist: &Shortlist) -> Ranking {
-        let Shortlist { slot, setting, clues, core, .. } = shortlist;
+        let Shortlist { slot, setting, clues, .. } = shortlist;
         let rows: Vec<_> = clues.iter().map(|clues| clues.inputs(setting)).collect();
         let scores = self.scores(*slot, &rows);
-        let core = if *core > 0 { *core } else { rows.len() };
+        let core = shortlist.compared();
         let total = log_sum(scores[..core].iter().copied());
         let outlook = self.gauge.outlook(*slot, &rows[..core], &scores[..core]);
         Ranking { shares: scores.iter().map(|score| score - total).collect(), outlook }
