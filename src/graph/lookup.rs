@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::names::unquoted;
 use super::{Kb, RelationId, Role, TermId};
+use crate::limits::ARITY;
 
 /// The terms that go by each label or short name.
 pub(super) type Aliases = foldhash::HashMap<Box<str>, SmallVec<[TermId; 2]>>;
@@ -27,15 +28,18 @@ impl Kb {
     /// The argument of some fact that `text` spells, or else the only one with that label or short name.
     pub fn find(&self, text: &str) -> Result<TermId, NotFound> {
         let graph = &self.graph;
-        // A label is a term too, but whoever types one means the thing that it labels.
-        let is_thing =
-            |term: &TermId| graph.links(*term).any(|link| self.role(link.slot) != Role::Labels);
+        let is_thing = |term: &TermId| self.is_thing(*term);
         let spelled = graph.term(text).filter(|&term| graph.degree(term) > 0);
         if let Some(term) = spelled.filter(is_thing) {
             return Ok(term);
         }
         let meant = self.only(text, self.aliased(text).filter(is_thing).collect())?;
         meant.or(spelled).ok_or_else(|| NotFound::Unknown(text.into()))
+    }
+
+    /// Whether a term is more than a label. Whoever types a label means the thing that it labels.
+    pub fn is_thing(&self, term: TermId) -> bool {
+        self.graph.links(term).any(|link| self.role(link.slot) != Role::Labels)
     }
 
     /// Like [`Kb::find`], for a predicate that has facts of this arity.
@@ -51,6 +55,15 @@ impl Kb {
         meant
             .and_then(relation)
             .ok_or_else(|| NotFound::UnknownPredicate { text: text.into(), arity })
+    }
+
+    /// Like [`Kb::find_predicate`], at each arity at which `text` means anything, least first.
+    pub fn find_predicates(
+        &self,
+        text: &str,
+    ) -> impl Iterator<Item = Result<RelationId, NotFound>> {
+        let found = (1..=ARITY).map(|arity| self.find_predicate(text, arity));
+        found.filter(|found| !matches!(found, Err(NotFound::UnknownPredicate { .. })))
     }
 
     fn only(&self, text: &str, terms: Vec<TermId>) -> Result<Option<TermId>, NotFound> {

@@ -114,8 +114,8 @@ pub fn set_role(call: &Call, request: pb::SetRoleRequest) -> Result<pb::SetRoleR
     limits::check_fact(&request.predicate, &["_"])
         .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
     let kb = call.kb();
-    let relation = (position..=limits::ARITY)
-        .find_map(|arity| kb.find_predicate(&request.predicate, arity).ok());
+    let has_slot = |id: &RelationId| kb.graph.relation(*id).arity >= position;
+    let relation = kb.find_predicates(&request.predicate).flatten().find(has_slot);
     let role = ROLES.iter().find(|(_, role)| *role == request.role()).map(|&(role, _)| role);
     let predicate = relation.map_or(request.predicate, |id| kb.graph.predicate(id).into());
     let revision = call.decide(Decision::Role { predicate, position: position - 1, role })?;

@@ -103,8 +103,7 @@ impl<'a> Answerer<'a> {
             let (terms, names) =
                 (among.insert(FxHashSet::default()), predicates.insert(FxHashSet::default()));
             for text in &options.candidates {
-                let relation =
-                    (1..=limits::ARITY).find_map(|arity| kb.find_predicate(text, arity).ok());
+                let relation = kb.find_predicates(text).find_map(Result::ok);
                 names.extend(relation.map(|id| kb.graph.relation(id).predicate));
                 match kb.find(text) {
                     Ok(term) => terms.extend([term]),

@@ -6,11 +6,11 @@ use tonic::Status;
 
 use super::{EXPLAINED, learnt_revision, reasons, sources};
 use crate::completion::{Review, Scope, ScoredFact, Sources};
-use crate::graph::{Kb, NotFound, RelationId};
+use crate::graph::{Kb, RelationId};
 use crate::job::Cancelled;
+use crate::pb;
 use crate::server::Call;
 use crate::server::call::result_count;
-use crate::{limits, pb};
 
 const DEFAULT_TOP: usize = 20;
 
@@ -85,14 +85,7 @@ fn relations(kb: &Kb, predicate: &str) -> Result<Vec<RelationId>, Status> {
     if predicate.is_empty() {
         return Ok(kb.evidence().collect());
     }
-    let mut found = Vec::new();
-    for arity in 1..=limits::ARITY {
-        match kb.find_predicate(predicate, arity) {
-            Ok(relation) => found.push(relation),
-            Err(NotFound::UnknownPredicate { .. }) => {}
-            Err(problem) => return Err(problem.into()),
-        }
-    }
+    let mut found = kb.find_predicates(predicate).collect::<Result<Vec<_>, _>>()?;
     if found.is_empty() {
         return Err(Status::not_found(format!("no stored fact has the predicate `{predicate}`")));
     }

@@ -103,11 +103,9 @@ pub fn search_terms(
             .filter_map(|(relation, facts)| rank(relation.predicate, facts, relation.arity))
             .k_smallest(top)
     } else {
-        // Whoever types a label is looking for the thing that it labels.
-        let is_thing =
-            |&term: &TermId| graph.links(term).any(|link| kb.role(link.slot) != Role::Labels);
-        let terms = graph.terms().take_while(|_| call.check().is_ok()).filter(is_thing);
-        terms.filter_map(|term| rank(term, graph.degree(term), 0)).k_smallest(top)
+        let terms = graph.terms().take_while(|_| call.check().is_ok());
+        let things = terms.filter(|&term| kb.is_thing(term));
+        things.filter_map(|term| rank(term, graph.degree(term), 0)).k_smallest(top)
     };
     call.check()?;
     let kind_name = |term| {
