@@ -12,6 +12,7 @@ use tonic::Status;
 use super::access::Grant;
 use crate::engine::{Engine, Learner, Results, View};
 use crate::graph::{Decision, Kb};
+use crate::job::Cancelled;
 use crate::limits;
 use crate::store::{Receipt, Write};
 
@@ -67,20 +68,15 @@ impl Call {
     }
 
     /// Fails once nobody waits for the answer. Long handlers call this as they go.
-    pub fn check(&self) -> Result<(), Status> {
-        if self.cancelled.load(Ordering::Relaxed) {
-            Err(Status::cancelled("the client has gone"))
-        } else {
-            Ok(())
-        }
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 
     /// Applies a batch, and returns once it is durable. This call's own view stays as it was.
     pub fn write(&self, write: Write) -> Result<Receipt, Status> {
         self.grant.check_write()?;
         for fact in &write.assert {
-            limits::check_fact(&fact.predicate, &fact.args)
-                .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+            limits::check_fact(&fact.predicate, &fact.args)?;
         }
         Ok(self.engine.write(write)?)
     }
@@ -100,11 +96,7 @@ impl Call {
     ) -> Replies<T> {
         let (sender, receiver) = mpsc::channel(2);
         let worker = tokio::task::spawn_blocking(move || {
-            produce(&self, &|reply| {
-                sender
-                    .blocking_send(Ok(reply))
-                    .map_err(|_| Status::cancelled("the client has gone"))
-            })
+            produce(&self, &|reply| sender.blocking_send(Ok(reply)).map_err(|_| Cancelled.into()))
         });
         // A stream that merely ended would pass for a whole one.
         let outcome = async {

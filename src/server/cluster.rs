@@ -51,10 +51,7 @@ pub fn submit_task(
     request: pb::SubmitTaskRequest,
 ) -> Result<pb::SubmitTaskResponse, Status> {
     call.grant.check_write()?;
-    let task: TaskId = request
-        .task
-        .parse()
-        .map_err(|error: engine::BadTask| Status::invalid_argument(error.to_string()))?;
+    let task: TaskId = request.task.parse()?;
     let stage = call
         .view
         .learners

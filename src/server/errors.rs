@@ -5,8 +5,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
+use crate::experiments::Unanswerable;
 use crate::graph::NotFound;
 use crate::job::Cancelled;
+use crate::limits::BadFact;
 use crate::{engine, store};
 
 impl From<engine::Error> for Status {
@@ -29,6 +31,24 @@ impl From<NotFound> for Status {
             Code::NotFound
         };
         Status::new(code, error.to_string())
+    }
+}
+
+impl From<BadFact> for Status {
+    fn from(error: BadFact) -> Status {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
+impl From<engine::BadTask> for Status {
+    fn from(error: engine::BadTask) -> Status {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
+impl From<Unanswerable> for Status {
+    fn from(error: Unanswerable) -> Status {
+        Status::invalid_argument(error.to_string())
     }
 }
 

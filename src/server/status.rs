@@ -111,8 +111,7 @@ pub fn set_role(call: &Call, request: pb::SetRoleRequest) -> Result<pb::SetRoleR
             limits::ARITY
         )));
     }
-    limits::check_fact(&request.predicate, &["_"])
-        .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+    limits::check_fact(&request.predicate, &["_"])?;
     let kb = call.kb();
     let has_slot = |id: &RelationId| kb.graph.relation(*id).arity >= position;
     let relation = kb.find_predicates(&request.predicate).flatten().find(has_slot);

@@ -1,7 +1,5 @@
 //! `ListMissing` and `ListSuspect`.
 
-use std::sync::atomic::Ordering;
-
 use tonic::Status;
 
 use super::{EXPLAINED, learnt_revision, reasons, sources};
@@ -65,7 +63,7 @@ fn list<'a>(
         term: (!term.is_empty()).then(|| kb.find(term)).transpose()?,
         top: result_count(top, DEFAULT_TOP)?,
         explained: EXPLAINED,
-        check: &|| if call.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) },
+        check: &|| call.check(),
     };
     let Review { facts, examined } = review(sources, scope)?;
     let message = |ScoredFact { relation, args, probability, reasons: found }| pb::ScoredFact {

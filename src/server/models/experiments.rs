@@ -75,8 +75,7 @@ pub fn experiments(
     types.retain(|&by| [pb::ExperimentType::Unspecified, by.into()].contains(&request.by()));
     let archives = archives(call, models, &request.kind)?;
     let job = Job { cancelled: &call.cancelled, ..Job::unattended(0) };
-    let batch = experiments::suggest(call.kb(), &archives, &types, top, &job)
-        .map_err(|cancelled| Status::cancelled(cancelled.to_string()))?;
+    let batch = experiments::suggest(call.kb(), &archives, &types, top, &job)?;
     let note = match &types[..] {
         _ if !batch.is_empty() => String::new(),
         _ if archives.is_empty() => why_no_models(call),
@@ -106,8 +105,7 @@ fn reply(answer: Option<Answer>) -> Result<Reply, Status> {
 fn check(fact: &Fact) -> Result<(), Status> {
     let filled: Vec<_> =
         fact.args.iter().map(|arg| if arg.is_empty() { "_" } else { arg }).collect();
-    limits::check_fact(&fact.predicate, &filled)
-        .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+    limits::check_fact(&fact.predicate, &filled)?;
     if limits::is_derived(&fact.predicate, &filled) {
         return Err(Status::invalid_argument("terms in facetry's own namespace are never stored"));
     }
@@ -135,8 +133,7 @@ pub fn answer(call: &Call, request: pb::AnswerRequest) -> Result<pb::AnswerRespo
             Record::of_fact(kb, fact, reply)
         }
     };
-    let Record { truth, assert, retract, decisions, text } =
-        record.map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+    let Record { truth, assert, retract, decisions, text } = record?;
     assert.iter().try_for_each(check)?;
     let write = Write {
         source: SOURCE.into(),
