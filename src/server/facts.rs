@@ -5,6 +5,7 @@ use std::io::{BufWriter, Read, Seek};
 use prost::Message;
 use tonic::Status;
 
+use super::terms::shown;
 use super::{Call, Replies};
 use crate::graph::{Graph, RelationId, TermId};
 use crate::limits::PAGE_BYTES;
@@ -12,15 +13,14 @@ use crate::{engine, pb};
 
 pub fn list(call: Call, request: pb::ListFactsRequest) -> Replies<pb::ListFactsResponse> {
     call.produce(move |call, emit| {
-        let mut kb = call.kb().clone();
-        if !request.source.is_empty() {
-            kb.graph = graph_of_source(call, request.source)?;
-        }
-        let (graph, shown) = (&kb.graph, call.kb());
-        let term = Some(&request.term)
-            .filter(|term| !term.is_empty())
-            .map(|term| shown.find(term))
-            .transpose()?;
+        let kb = call.kb();
+        let graph = if request.source.is_empty() {
+            kb.graph.clone()
+        } else {
+            graph_of_source(call, request.source)?
+        };
+        let graph = &graph;
+        let term = (!request.term.is_empty()).then(|| kb.find(&request.term)).transpose()?;
         let wanted = |id: RelationId| {
             request.predicate.is_empty() || graph.predicate(id) == request.predicate
         };
@@ -29,10 +29,7 @@ pub fn list(call: Call, request: pb::ListFactsRequest) -> Replies<pb::ListFactsR
         let (mut page, mut bytes) = (blank(), 0);
         let mut add = |id: RelationId, args: &[TermId]| {
             page.facts.push(graph.spell(id, args).into());
-            if request.labels {
-                let args = args.iter().map(|&arg| shown.display(arg).into()).collect();
-                page.shown.push(pb::Fact { predicate: shown.display_predicate(id).into(), args });
-            }
+            page.shown.extend(request.labels.then(|| shown(kb, id, args)));
             bytes += page
                 .facts
                 .last()

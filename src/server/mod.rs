@@ -15,6 +15,7 @@ pub mod models;
 mod routes;
 mod service;
 pub mod status;
+mod terms;
 mod tls;
 mod upload;
 mod writes;

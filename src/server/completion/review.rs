@@ -9,6 +9,7 @@ use crate::job::Cancelled;
 use crate::pb;
 use crate::server::Call;
 use crate::server::call::result_count;
+use crate::server::terms::shown;
 
 const DEFAULT_TOP: usize = 20;
 
@@ -68,10 +69,7 @@ fn list<'a>(
     let Review { facts, examined } = review(sources, scope)?;
     let message = |ScoredFact { relation, args, probability, reasons: found }| pb::ScoredFact {
         fact: Some(kb.graph.spell(relation, &args).into()),
-        shown: Some(pb::Fact {
-            predicate: kb.display_predicate(relation).into(),
-            args: args.iter().map(|&arg| kb.display(arg).into()).collect(),
-        }),
+        shown: Some(shown(kb, relation, &args)),
         probability,
         reasons: reasons(kb, found),
     };

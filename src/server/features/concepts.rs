@@ -1,11 +1,12 @@
 //! Kinds, features and values as messages.
 
-use super::hints::{entity, hint};
+use super::hints::hint;
 use super::tables;
 use crate::features::{Cell, Feature, Kind};
 use crate::graph::Kb;
 use crate::interpret::{Concept, Interpreted, Regularity, regularities};
 use crate::pb;
+use crate::server::terms::entity;
 
 /// How much to say of each concept.
 pub struct Detail {

@@ -1,20 +1,13 @@
 //! Hints as messages.
 
-use crate::graph::{Kb, TermId};
+use crate::graph::Kb;
 use crate::hints::{Argument, Condition, GroupName, Hint, Join, Share, Side, Test};
 use crate::pb;
 use crate::pb::hint_argument::Test as Asked;
-
-pub fn entity(kb: &Kb, term: TermId) -> pb::Entity {
-    pb::Entity { term: kb.graph.text(term).into(), label: kb.display(term).into() }
-}
+use crate::server::terms::current;
 
 pub fn hint(kb: &Kb, hint: &Hint, group_name: GroupName) -> pb::Hint {
     let counts = hint.counts;
-    let current = |terms: &[TermId]| {
-        let current = terms.iter().filter(|&&term| kb.graph.degree(term) > 0);
-        current.map(|&term| entity(kb, term)).collect()
-    };
     pb::Hint {
         text: hint.text(kb, group_name),
         precision: counts.precision(),
@@ -31,8 +24,8 @@ pub fn hint(kb: &Kb, hint: &Hint, group_name: GroupName) -> pb::Hint {
             .enumerate()
             .map(|(index, each)| condition(kb, each, index == 0))
             .collect(),
-        outsiders: current(&hint.outsiders),
-        missed: current(&hint.missed),
+        outsiders: current(kb, &hint.outsiders).collect(),
+        missed: current(kb, &hint.missed).collect(),
     }
 }
 

@@ -5,6 +5,7 @@ mod concepts;
 mod decisions;
 mod entities;
 mod hints;
+mod search;
 mod tables;
 mod watch;
 
@@ -13,8 +14,9 @@ use std::sync::LazyLock;
 use tonic::Status;
 
 pub use decisions::{name, pin};
-pub use entities::{describe, search_terms};
-pub use hints::{entity, hint};
+pub use entities::describe;
+pub use hints::hint;
+pub use search::search_terms;
 pub use watch::watch;
 
 use super::{Call, result_count};

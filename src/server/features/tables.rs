@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use itertools::{Itertools, izip};
 use tonic::Status;
 
-use super::hints::entity;
 use crate::features::{Cell, Feature, Pattern, Predicate};
 use crate::graph::Kb;
 use crate::interpret::{Concept, Interpreted, Regularity, by_table};
 use crate::pb;
+use crate::server::terms::entity;
 
 /// The most rows given of one table, or predicates of one regularity.
 const MOST: usize = 256;

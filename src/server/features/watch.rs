@@ -9,12 +9,12 @@ use itertools::{EitherOrBoth, Itertools};
 use prost::Message;
 use tonic::Status;
 
-use super::hints::entity;
 use crate::engine::{Learner, Learnt, View};
 use crate::graph::{Decisions, Kb};
 use crate::interpret::{Concept, ConceptId, Interpreted, Move, moves};
 use crate::limits::PAGE_BYTES;
 use crate::pb::{self, ChangeType};
+use crate::server::terms::entity;
 use crate::server::{Call, Replies};
 
 /// What a client knows. It holds no facts, so an idle watch keeps no old index alive.

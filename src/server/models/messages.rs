@@ -4,7 +4,8 @@ use super::kind_name;
 use crate::models::{Archive, Model, Statement};
 use crate::pb;
 use crate::server::Call;
-use crate::server::features::{entity, hint};
+use crate::server::features::hint;
+use crate::server::terms::current;
 
 /// The hints and typical members, and the statements, that are given for each class.
 const LISTED: usize = 3;
@@ -18,7 +19,6 @@ pub fn model(call: &Call, archive: &Archive, model: &Model, members: bool) -> pb
     let kb = call.kb();
     let class = |(index, name): (usize, String)| {
         let (class, id) = (&model.classes[index], model.class_id(index));
-        let typical = class.typical.iter().filter(|&&term| kb.graph.degree(term) > 0);
         pb::ModelClass {
             named: kb.decisions.names.contains_key(&id),
             id,
@@ -27,7 +27,7 @@ pub fn model(call: &Call, archive: &Archive, model: &Model, members: bool) -> pb
             weight: class.weight() * archive.size() as f64 / archive.objects.len() as f64,
             members: vec![],
             memberships: vec![],
-            typical: typical.take(LISTED).map(|&term| entity(kb, term)).collect(),
+            typical: current(kb, &class.typical).take(LISTED).collect(),
             hints: class
                 .hints
                 .iter()

@@ -1,5 +1,6 @@
 //! Mixture models, and the experiments that would tell them apart.
 
+mod answers;
 mod experiments;
 mod messages;
 
@@ -7,9 +8,10 @@ use std::sync::LazyLock;
 
 use tonic::Status;
 
-pub use experiments::{answer, experiments};
+pub use answers::answer;
+pub use experiments::experiments;
 
-use super::features::entity;
+use super::terms::entity;
 use super::{Call, result_count};
 use crate::engine::Learner;
 use crate::interpret::ConceptId;
