@@ -24,3 +24,12 @@ impl From<graph::Fact> for Fact {
         Fact { predicate, args }
     }
 }
+
+/// A batch of that one pattern, under the same options.
+impl From<CompleteRequest> for CompleteBatchRequest {
+    fn from(request: CompleteRequest) -> Self {
+        let CompleteRequest { pattern, top, method, candidates, kind, skip_reasons } = request;
+        let (patterns, reasons) = (Vec::from_iter(pattern), !skip_reasons);
+        CompleteBatchRequest { patterns, top, method, candidates, kind, reasons }
+    }
+}

@@ -91,17 +91,16 @@ impl Verb {
                     Method::Ranker => pb::CompletionMethod::Unspecified,
                     Method::Features => pb::CompletionMethod::Features,
                 };
-                let (method, kind, reasons) =
-                    (method.into(), kind.unwrap_or_default(), query.reasons);
+                let request = pb::CompleteRequest {
+                    pattern: Some(query.fact()),
+                    top,
+                    method: method.into(),
+                    candidates,
+                    kind: kind.unwrap_or_default(),
+                    skip_reasons: query.batch.is_some() && !query.reasons,
+                };
                 if let Some(path) = &query.batch {
-                    let options = pb::CompleteBatchRequest {
-                        patterns: Vec::new(),
-                        top,
-                        method,
-                        candidates,
-                        kind,
-                        reasons,
-                    };
+                    let options = pb::CompleteBatchRequest::from(request);
                     let size = (BATCH_CANDIDATES / 50 / top as usize).clamp(1, BATCH / 10);
                     let request =
                         move |patterns| pb::CompleteBatchRequest { patterns, ..options.clone() };
@@ -114,17 +113,9 @@ impl Verb {
                         |response| response.answers,
                     );
                 }
-                let request = pb::CompleteRequest {
-                    pattern: Some(query.fact()),
-                    top,
-                    method,
-                    candidates,
-                    kind,
-                    skip_reasons: false,
-                };
                 let response = cx
                     .with_client(async |client| Ok(client.complete(request).await?.into_inner()))?;
-                cx.out.show(&response, |response| render::completion(response, reasons))
+                cx.out.show(&response, |response| render::completion(response, query.reasons))
             }
             Verb::Score(query) => {
                 let reasons = query.reasons;

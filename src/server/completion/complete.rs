@@ -17,17 +17,12 @@ use crate::server::call::result_count;
 use crate::{limits, pb};
 
 const DEFAULT_TOP: usize = 10;
+/// The most unknown candidates that a response reports.
+const UNKNOWN_CANDIDATES: usize = 100;
 
 pub fn complete(call: &Call, request: pb::CompleteRequest) -> Result<pb::CompleteResponse, Status> {
-    let pb::CompleteRequest { pattern, top, method, candidates, kind, skip_reasons } = request;
-    let options = pb::CompleteBatchRequest {
-        patterns: Vec::new(),
-        top,
-        method,
-        candidates,
-        kind,
-        reasons: !skip_reasons,
-    };
+    let mut options = pb::CompleteBatchRequest::from(request);
+    let pattern = options.patterns.pop();
     let pattern = pattern.ok_or_else(|| Status::invalid_argument("the request has no pattern"))?;
     Answerer::new(call, &options)?.answer(pattern).map_err(Status::invalid_argument)
 }
@@ -145,7 +140,7 @@ impl<'a> Answerer<'a> {
         }
         let kb = self.kb;
         let (pattern, mut problems) = Pattern::find(kb, &fact.into());
-        problems.extend(self.problems.iter().take(EXPLAINED).cloned());
+        problems.extend(self.problems.iter().take(UNKNOWN_CANDIDATES).cloned());
         let mut response = self.blank.clone();
         (response.unknown, response.note) = unknown(&problems);
         let Some(pattern) = pattern else { return Ok(response) };
