@@ -1,4 +1,4 @@
-//! A progress bar for learning, on standard error. It shows only on a terminal.
+//! Progress bars, on standard error. They show only on a terminal.
 
 use std::time::Duration;
 
@@ -10,15 +10,22 @@ use crate::pb;
 /// How often to look at the learners.
 pub const TICK: Duration = Duration::from_millis(100);
 
+/// `amount` is the template for how much is done. Without a length, the bar is a spinner.
+pub fn bar(verb: &'static str, length: Option<u64>, amount: &str) -> ProgressBar {
+    let share = if length.is_some() { "[{bar:30}] {percent:>3}%" } else { "{spinner}" };
+    let template = format!("{{prefix:>10.bold}} {share} {amount} {{wide_msg}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    bar.with_style(style.progress_chars("=> "))
+        .with_prefix(verb)
+        .with_finish(ProgressFinish::AndClear)
+}
+
 pub struct LearningBar(ProgressBar);
 
 impl LearningBar {
     pub fn new() -> LearningBar {
-        let style = ProgressStyle::with_template(
-            "{prefix:>10.bold} [{bar:30}] {percent:>3}% {elapsed:>3} {wide_msg}",
-        );
-        let style = style.expect("the template is valid").progress_chars("=> ");
-        LearningBar(ProgressBar::new(1000).with_style(style).with_finish(ProgressFinish::AndClear))
+        LearningBar(bar("", Some(1000), "{elapsed:>3}"))
     }
 
     pub fn is_hidden(&self) -> bool {

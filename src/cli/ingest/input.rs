@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use console::style;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
 use crate::cli::output::{count, counted, printable};
+pub(super) use crate::cli::progress::bar;
 use crate::formats::{self, Options, Report, Sink};
 use crate::graph::FactSet;
 
@@ -40,18 +40,6 @@ pub(super) fn read_file(path: &Path, options: &Options, sink: &mut Sink) -> Resu
     let bar = bar("reading", length, "{bytes}");
     bar.set_message(printable(&formats::name(path)).into_owned());
     Ok(formats::read_with_progress(path, options, &mut |bytes| bar.inc(bytes as u64), sink)?)
-}
-
-/// A progress bar on standard error, which shows only on a terminal. `amount` is its template for
-/// what is done.
-pub(super) fn bar(verb: &'static str, length: Option<u64>, amount: &str) -> ProgressBar {
-    let share = if length.is_some() { "[{bar:30}] {percent:>3}%" } else { "{spinner}" };
-    let template = format!("{{prefix:>10.bold}} {share} {amount} {{wide_msg}}");
-    let style = ProgressStyle::with_template(&template).expect("the template is valid");
-    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
-    bar.with_style(style.progress_chars("=> "))
-        .with_prefix(verb)
-        .with_finish(ProgressFinish::AndClear)
 }
 
 /// Says on standard error whatever in a file did not simply become a fact.
