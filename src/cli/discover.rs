@@ -11,6 +11,7 @@ use super::output::{json_line, rendered};
 use super::scratch::Scratch;
 use super::{Context, features, models};
 use crate::engine::Learner;
+use crate::{pb, server};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,11 +49,13 @@ impl Args {
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         let ran = |learner| call.require(learner).is_ok();
+        let members = self.members;
+        let request = pb::ListFeaturesRequest { members, ..Default::default() };
         let kinds =
-            ran(Learner::Features).then(|| features::overview(call, self.members)).transpose()?;
+            ran(Learner::Features).then(|| server::features::list(call, request)).transpose()?;
+        let request = pb::ListModelsRequest { members, ..Default::default() };
         let models =
-            ran(Learner::Models).then(|| models::overview(call, self.members)).transpose()?;
-
+            ran(Learner::Models).then(|| server::models::list(call, request)).transpose()?;
         if !cx.out.json {
             let kinds =
                 kinds.map(|kinds| rendered(&kinds, |kinds| features::listing(kinds, self.all)));

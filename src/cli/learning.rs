@@ -3,8 +3,8 @@
 use clap::builder::RangedU64ValueParser;
 
 use crate::engine::{Learner, Settings};
-use crate::features;
 use crate::graph::SchemaSettings;
+use crate::{features, models};
 
 #[derive(clap::Args)]
 pub struct Threads {
@@ -65,8 +65,13 @@ pub struct Discovering {
     /// The number of values of each feature, such as 2,2,3 [default: chosen by code length]
     #[arg(long, env = "FACETRY_SHAPE", value_delimiter = ',', value_name = "LIST")]
     shape: Vec<usize>,
-    #[command(flatten)]
-    models: super::models::Options,
+    /// The most models to keep for each kind
+    #[arg(long, env = "FACETRY_ARCHIVE", default_value_t = models::Settings::default().archive, value_name = "N",
+          value_parser = RangedU64ValueParser::<usize>::new().range(1..=16))]
+    archive: usize,
+    /// What the models of one kind must differ in
+    #[arg(long, env = "FACETRY_DIFFERENCE", default_value = "predictions")]
+    difference: models::Difference,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -86,10 +91,7 @@ impl Discovering {
             shape: (!self.shape.is_empty()).then(|| self.shape.clone()),
         };
         features.check()?;
-        Ok(Settings {
-            features,
-            models: self.models.settings(),
-            ..self.learning.settings(default_learners)
-        })
+        let models = models::Settings { archive: self.archive, difference: self.difference };
+        Ok(Settings { features, models, ..self.learning.settings(default_learners) })
     }
 }

@@ -24,6 +24,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
 
 use client::{Client, Connection};
 use output::Output;
@@ -92,6 +93,19 @@ impl Context {
     /// Connects to the daemon, and runs `work` to its end.
     fn with_client<T>(&self, work: impl AsyncFnOnce(&mut Client) -> Result<T>) -> Result<T> {
         self.runtime.block_on(async { work(&mut self.connection.connect().await?).await })
+    }
+
+    /// Ends at SIGTERM or SIGINT, which from now on no longer end the process.
+    fn termination(&self) -> Result<impl Future<Output = ()> + use<>> {
+        let _runtime = self.runtime.enter();
+        let (mut terminate, mut interrupt) =
+            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        Ok(async move {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        })
     }
 }
 

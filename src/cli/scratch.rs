@@ -8,7 +8,6 @@ use tempfile::TempDir;
 
 use super::Context;
 use super::progress::{LearningBar, TICK};
-use super::serve::termination;
 use crate::engine::{Engine, Settings};
 use crate::graph::FactSet;
 use crate::server::{self, Call};
@@ -26,7 +25,7 @@ impl Scratch {
     /// Stores the facts, and learns until every learner has settled.
     pub fn learn(cx: &Context, facts: FactSet, settings: Settings) -> Result<Scratch> {
         let dir = tempfile::Builder::new().prefix("facetry-").tempdir()?;
-        let (path, interrupt) = (dir.path().to_owned(), termination(cx)?);
+        let (path, interrupt) = (dir.path().to_owned(), cx.termination()?);
         cx.runtime.spawn(async move {
             interrupt.await;
             // It holds a copy of the user's facts.

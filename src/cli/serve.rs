@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -152,7 +151,7 @@ impl Args {
         engine.start();
 
         let (engine, stop, terminated) =
-            (Arc::new(engine), CancellationToken::new(), termination(cx)?);
+            (Arc::new(engine), CancellationToken::new(), cx.termination()?);
         let view = engine.view();
         tracing::info!(url, data = ?self.data, facts = view.kb.graph.len(), revision = view.revision(), "serving");
         drop(view);
@@ -190,17 +189,4 @@ fn start_logging(level: LevelFilter, json: bool) {
         .with(lines)
         .with(Targets::new().with_target("facetry", level))
         .init();
-}
-
-/// Ends at SIGTERM or SIGINT, which from now on no longer end the process.
-pub fn termination(cx: &Context) -> Result<impl Future<Output = ()> + use<>> {
-    let _runtime = cx.runtime.enter();
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }

@@ -10,7 +10,6 @@ pub use listing::{best_hint, heading, listing, members};
 
 use super::Context;
 use crate::pb;
-use crate::server::{self, Call};
 
 #[derive(clap::Subcommand)]
 pub enum Verb {
@@ -122,9 +121,4 @@ impl Verb {
             }
         })
     }
-}
-
-/// What `discover` shows of the features.
-pub fn overview(call: &Call, members: bool) -> Result<pb::ListFeaturesResponse> {
-    Ok(server::features::list(call, pb::ListFeaturesRequest { members, ..Default::default() })?)
 }

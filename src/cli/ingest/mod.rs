@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Context;
-use super::serve::termination;
 
 pub use input::{Input, tell};
 pub use send::{Change, send};
@@ -60,7 +59,7 @@ impl Verb {
         let mut client = cx.runtime.block_on(cx.connection.connect())?;
         let mut spool = Spool::new();
         files.input.read(&files.paths, &mut |predicate, args| spool.push(predicate, args))?;
-        let (source, interrupt) = (files.source.unwrap_or_default(), termination(cx)?);
+        let (source, interrupt) = (files.source.unwrap_or_default(), cx.termination()?);
         cx.runtime.block_on(send(&cx.out, &mut client, spool, change, source, interrupt))
     }
 }

@@ -5,14 +5,11 @@ mod experiments;
 mod listing;
 
 use anyhow::{Result, bail};
-use clap::builder::RangedU64ValueParser;
 
 use super::Context;
 use crate::experiments::By;
-use crate::models::{Difference, Settings};
 use crate::pb;
 use crate::pb::answer_request::{Answer, Question};
-use crate::server::{self, Call};
 use listing::Detail;
 
 #[derive(clap::Subcommand)]
@@ -112,30 +109,7 @@ impl Verb {
     }
 }
 
-/// The options of `serve` and `discover` that concern models.
-#[derive(clap::Args)]
-#[group(id = "models-options")]
-pub struct Options {
-    /// The most models to keep for each kind
-    #[arg(long, env = "FACETRY_ARCHIVE", default_value_t = Settings::default().archive, value_name = "N",
-          value_parser = RangedU64ValueParser::<usize>::new().range(1..=16))]
-    archive: usize,
-    /// What the models of one kind must differ in
-    #[arg(long, env = "FACETRY_DIFFERENCE", default_value = "predictions")]
-    difference: Difference,
-}
-
-impl Options {
-    pub fn settings(&self) -> Settings {
-        Settings { archive: self.archive, difference: self.difference }
-    }
-}
-
 /// What `discover` shows of the models.
-pub fn overview(call: &Call, members: bool) -> Result<pb::ListModelsResponse> {
-    Ok(server::models::list(call, pb::ListModelsRequest { members, ..Default::default() })?)
-}
-
 pub fn render_overview(list: &pb::ListModelsResponse) -> String {
     listing::render(list, Detail::Overview)
 }

@@ -13,7 +13,6 @@ use futures_util::FutureExt;
 use super::Context;
 use super::ingest::{Change, send, tell};
 use super::output::explain;
-use super::serve::termination;
 use crate::formats::solutions::Shape;
 use endpoint::Endpoint;
 use query::Query;
@@ -88,7 +87,7 @@ impl Verb {
         let query = Query::new(text, args.graph, args.predicate.map_or(shape, Shape::Arguments));
         let endpoint = Endpoint::new(&args.endpoint, args.sparql_authorization, args.timeout)?;
         let source = args.source.unwrap_or_else(|| endpoint.source_name(&query));
-        let (mirror, stop) = (Arc::new((endpoint, query)), termination(cx)?.shared());
+        let (mirror, stop) = (Arc::new((endpoint, query)), cx.termination()?.shared());
 
         cx.with_client(async |client| {
             loop {
