@@ -46,16 +46,17 @@ pub fn read_with_progress(
     sink: &mut Sink,
 ) -> Result<Report, Error> {
     let name = name(path);
-    let bytes: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin().lock())
-    } else {
-        Box::new(File::open(path).map_err(|error| Fault::from(error).in_file(&name))?)
-    };
+    let bytes = open(path).map_err(|error| Fault::from(error).in_file(&name))?;
     let bytes = Tap::new(bytes, |chunk| {
         progress(chunk.len());
         Ok(())
     });
     read_stream(&name, bytes, options, sink)
+}
+
+/// The bytes of a file, or of standard input if the path is `-`.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
 /// What messages call a file.

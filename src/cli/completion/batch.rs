@@ -1,7 +1,6 @@
 //! `--batch`: JSON facts in, one a line, and JSON answers out, one a line and in order.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
@@ -14,7 +13,7 @@ use tonic::{Response, Status, Streaming};
 use crate::cli::Context;
 use crate::cli::client::Client;
 use crate::cli::output::json_line;
-use crate::{limits, pb};
+use crate::{formats, limits, pb};
 
 /// Bytes of input that are read at a time, and about the most in one request.
 const CHUNK: usize = 1 << 18;
@@ -38,13 +37,8 @@ pub fn run<Q: Send + 'static, R, A: Serialize>(
     call: impl AsyncFnOnce(&mut Client, ReceiverStream<Q>) -> Result<Response<Streaming<R>>, Status>,
     answers: fn(R) -> Vec<A>,
 ) -> Result<()> {
-    let (name, input): (_, Box<dyn Read + Send>) = if path == Path::new("-") {
-        ("standard input".to_owned(), Box::new(io::stdin()))
-    } else {
-        let name = path.display().to_string();
-        let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-        (name, Box::new(file))
-    };
+    let name = formats::name(path);
+    let input = formats::open(path).with_context(|| format!("cannot read {name}"))?;
     let (sender, requests) = mpsc::channel(2);
     let reader = std::thread::spawn(move || {
         read(&name, BufReader::with_capacity(CHUNK, input), size, |facts| {
