@@ -44,7 +44,12 @@ pub(super) fn read(bytes: impl Read, format: Format, out: &mut Collector) -> Res
                 if matches!(format, Format::Rdfxml | Format::Jsonld) {
                     return Err(fault);
                 }
-                if std::mem::replace(&mut last_bad_line, line) != line {
+                // Sound N3 that is not RDF, such as a rule's variables, is an error with no place.
+                if format == Format::N3 && line.is_none() {
+                    continue;
+                }
+                // One mistake can give several errors.
+                if line.is_none() || std::mem::replace(&mut last_bad_line, line) != line {
                     out.refuse(fault)?;
                 }
                 continue;

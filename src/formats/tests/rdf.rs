@@ -38,6 +38,13 @@ fn a_bad_line_is_named_or_skipped() {
 }
 
 #[test]
+fn an_n3_rule_is_no_bad_row_even_after_one() {
+    let text = "<e:s> <e:p> <e:a> .\n<e:s> oops <e:b> .\n{ ?x <e:p> ?y } => { ?y <e:p> ?x } .\n";
+    let report = report("f.n3 --skip-bad", text);
+    assert_eq!((report.facts, report.rules, report.refused), (1, 1, 1));
+}
+
+#[test]
 fn a_graph_in_the_reserved_namespace_is_derived() {
     let report = report("f.nq", "<e:s> <e:p> <e:o> <urn:facetry:export> .");
     assert_eq!((report.facts, report.derived), (0, 1));
