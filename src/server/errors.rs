@@ -1,6 +1,7 @@
 //! The one place where errors become status codes, for gRPC and for JSON over HTTP.
 
 use axum::Json;
+use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
@@ -60,6 +61,13 @@ impl From<Cancelled> for Status {
 
 pub fn panicked(error: tokio::task::JoinError) -> Status {
     Status::internal(format!("this request met a fault in facetry: {error}"))
+}
+
+/// The refusal of a body that is not a request in JSON, with the code that gRPC would give.
+pub fn undecodable(rejection: JsonRejection) -> Response {
+    let too_large = rejection.status() == StatusCode::PAYLOAD_TOO_LARGE;
+    let code = if too_large { Code::OutOfRange } else { Code::InvalidArgument };
+    to_http(Status::new(code, rejection.body_text()))
 }
 
 /// The body of an error in JSON, in the shape of `google.rpc.Status`.

@@ -5,13 +5,14 @@
 use std::convert::Infallible;
 
 use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{FromRequest, State};
 use axum::http::Extensions;
 use axum::response::IntoResponse;
 use axum::routing::post;
 use axum::{Json, Router};
 use futures_util::StreamExt;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::service::Service;
@@ -63,13 +64,13 @@ macro_rules! routes {
 
         pub fn json() -> Router<Service> {
             Router::new()
-                $(.route(concat!("/json/", $u_rpc), post(|State(service): State<Service>, extensions, Json(body)| async move {
+                $(.route(concat!("/json/", $u_rpc), post(|State(service): State<Service>, extensions, Decoded(body)| async move {
                     one(service.$u(request(extensions, body)).await)
                 })))*
-                $(.route(concat!("/json/", $s_rpc), post(|State(service): State<Service>, extensions, Json(body)| async move {
+                $(.route(concat!("/json/", $s_rpc), post(|State(service): State<Service>, extensions, Decoded(body)| async move {
                     lines(service.$s(request(extensions, body)).await.map(Response::into_inner))
                 })))*
-                $(.route(concat!("/json/", $w_rpc), post(|State(service): State<Service>, extensions: Extensions, Json(body): Json<$w_in>| async move {
+                $(.route(concat!("/json/", $w_rpc), post(|State(service): State<Service>, extensions: Extensions, Decoded(body): Decoded<$w_in>| async move {
                     let answer = async {
                         let ticket = service.admit($w_rpc, &extensions)?;
                         let replies = writes::apply(&service, service.call(&ticket), tokio_stream::once(Ok(body)));
@@ -115,6 +116,21 @@ routes! {
     writes {
         ingest "Ingest" (IngestRequest) -> IngestStream<IngestResponse>;
         retract "Retract" (RetractRequest) -> RetractStream<RetractResponse>;
+    }
+}
+
+/// A request in JSON. Unlike [`Json`], it is refused in the same form as any other request.
+struct Decoded<Q>(Q);
+
+impl<Q: DeserializeOwned> FromRequest<Service> for Decoded<Q> {
+    type Rejection = axum::response::Response;
+
+    async fn from_request(
+        request: axum::extract::Request,
+        service: &Service,
+    ) -> Result<Self, Self::Rejection> {
+        let decoded = Json::from_request(request, service).await;
+        decoded.map(|Json(body)| Decoded(body)).map_err(errors::undecodable)
     }
 }
 

@@ -35,6 +35,17 @@ fn every_file_of_the_page_is_served_without_a_token() {
     assert_eq!(http(&format!("{}/assets/other.js", daemon.url), &[], None).0, 404);
 }
 
+#[test]
+fn a_body_that_is_no_request_is_refused_in_json() {
+    let daemon = Daemon::start(&["--learners", "features"]);
+    for (rpc, body) in [("Describe", r#"{"trem": "a"}"#), ("ListFacts", "{"), ("Ingest", "3")] {
+        let (status, refusal) = http(&format!("{}/json/{rpc}", daemon.url), &[], Some(body));
+        let refusal: Value = serde_json::from_str(&refusal).unwrap();
+        assert_eq!(status, 400, "{refusal}");
+        assert_eq!(refusal["code"], Code::InvalidArgument as i32);
+    }
+}
+
 #[tokio::test]
 async fn a_file_is_stored_whole_or_not_at_all() {
     let daemon = Daemon::start(&["--learners", "features"]);
