@@ -34,13 +34,14 @@ pub enum Unanswerable {
     Ambiguous(crate::graph::NotFound),
 }
 
-/// The changes that an answer makes, which belong in one write.
+/// The changes that an answer makes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Record {
     /// The fact that is now known to be true.
     pub truth: Option<Fact>,
     /// The same, unless it is stored already: then it stays with its own source.
     pub assert: Option<Fact>,
+    /// A stored fact that is false, and so must leave every source.
     pub retract: Option<Fact>,
     pub decisions: Vec<Decision>,
     /// What is recorded, as a sentence.

@@ -31,7 +31,7 @@ pub fn label_nits(weights: &[f64]) -> f64 {
 }
 
 /// The shares of two classes together.
-pub fn union(a: &[Share], b: &[Share]) -> Vec<Share> {
+fn union(a: &[Share], b: &[Share]) -> Vec<Share> {
     let both = a.iter().merge_join_by(b, |a, b| a.0.cmp(&b.0)).map(|pair| match pair {
         EitherOrBoth::Both(a, b) => (a.0, a.1 + b.1),
         EitherOrBoth::Left(&only) | EitherOrBoth::Right(&only) => only,

@@ -56,7 +56,7 @@ pub struct Model {
     /// The number of its latest class.
     pub(super) last_class: u32,
     pub nits: f64,
-    pub(crate) space: Space,
+    pub(super) space: Space,
     /// Largest first.
     pub classes: Vec<Class>,
     /// The index of the likeliest class of each of the archive's objects.

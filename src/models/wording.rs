@@ -31,7 +31,7 @@ pub enum Mark {
 }
 
 /// A number to four significant digits, which also keeps a year whole.
-pub fn rounded(value: f64) -> String {
+fn rounded(value: f64) -> String {
     let short: f64 = format!("{value:.3e}").parse().unwrap_or(value);
     if short == 0.0 || (1e-4..1e9).contains(&short.abs()) {
         short.to_string()
