@@ -56,16 +56,15 @@ function card(experiment) {
       h("a.id", { href: addressOf(each.class || each.model) }, each.model),
       h("span", each.text),
     );
+  const figure = rounded(Number(gain.toPrecision(2)));
+  // The gain of an example is not a length.
+  const worth = by === "EXPERIMENT_TYPE_EXAMPLE" ? `gain ${figure}` : `${figure} nits to gain`;
   return h(
     "article.card.experiment",
     h(
       "div.spread",
       h("span.tag", sentence(TYPES.find(([, type]) => type === by)?.[0] ?? "")),
-      h(
-        "small",
-        { title: "What it is expected to teach" },
-        `${rounded(Number(gain.toPrecision(2)))} nits to gain`,
-      ),
+      h("small", { title: "What it is expected to teach" }, worth),
     ),
     h(
       "header",
