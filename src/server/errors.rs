@@ -1,12 +1,15 @@
 //! The one place where errors become status codes, for gRPC and for JSON over HTTP.
 
 use axum::Json;
+use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
+use crate::experiments::Unanswerable;
 use crate::graph::NotFound;
 use crate::job::Cancelled;
+use crate::limits::BadFact;
 use crate::{engine, store};
 
 impl From<engine::Error> for Status {
@@ -32,6 +35,24 @@ impl From<NotFound> for Status {
     }
 }
 
+impl From<BadFact> for Status {
+    fn from(error: BadFact) -> Status {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
+impl From<engine::BadTask> for Status {
+    fn from(error: engine::BadTask) -> Status {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
+impl From<Unanswerable> for Status {
+    fn from(error: Unanswerable) -> Status {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
 impl From<Cancelled> for Status {
     fn from(_: Cancelled) -> Status {
         Status::cancelled("the client has gone")
@@ -40,6 +61,13 @@ impl From<Cancelled> for Status {
 
 pub fn panicked(error: tokio::task::JoinError) -> Status {
     Status::internal(format!("this request met a fault in facetry: {error}"))
+}
+
+/// The refusal of a body that is not a request in JSON, with the code that gRPC would give.
+pub fn undecodable(rejection: JsonRejection) -> Response {
+    let too_large = rejection.status() == StatusCode::PAYLOAD_TOO_LARGE;
+    let code = if too_large { Code::OutOfRange } else { Code::InvalidArgument };
+    to_http(Status::new(code, rejection.body_text()))
 }
 
 /// The body of an error in JSON, in the shape of `google.rpc.Status`.

@@ -1,16 +1,15 @@
 //! `ListMissing` and `ListSuspect`.
 
-use std::sync::atomic::Ordering;
-
 use tonic::Status;
 
 use super::{EXPLAINED, learnt_revision, reasons, sources};
 use crate::completion::{Review, Scope, ScoredFact, Sources};
-use crate::graph::{Kb, NotFound, RelationId};
+use crate::graph::{Kb, RelationId};
 use crate::job::Cancelled;
+use crate::pb;
 use crate::server::Call;
 use crate::server::call::result_count;
-use crate::{limits, pb};
+use crate::server::terms::shown;
 
 const DEFAULT_TOP: usize = 20;
 
@@ -65,15 +64,12 @@ fn list<'a>(
         term: (!term.is_empty()).then(|| kb.find(term)).transpose()?,
         top: result_count(top, DEFAULT_TOP)?,
         explained: EXPLAINED,
-        check: &|| if call.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) },
+        check: &|| call.check(),
     };
     let Review { facts, examined } = review(sources, scope)?;
     let message = |ScoredFact { relation, args, probability, reasons: found }| pb::ScoredFact {
         fact: Some(kb.graph.spell(relation, &args).into()),
-        shown: Some(pb::Fact {
-            predicate: kb.display_predicate(relation).into(),
-            args: args.iter().map(|&arg| kb.display(arg).into()).collect(),
-        }),
+        shown: Some(shown(kb, relation, &args)),
         probability,
         reasons: reasons(kb, found),
     };
@@ -85,14 +81,7 @@ fn relations(kb: &Kb, predicate: &str) -> Result<Vec<RelationId>, Status> {
     if predicate.is_empty() {
         return Ok(kb.evidence().collect());
     }
-    let mut found = Vec::new();
-    for arity in 1..=limits::ARITY {
-        match kb.find_predicate(predicate, arity) {
-            Ok(relation) => found.push(relation),
-            Err(NotFound::UnknownPredicate { .. }) => {}
-            Err(problem) => return Err(problem.into()),
-        }
-    }
+    let mut found = kb.find_predicates(predicate).collect::<Result<Vec<_>, _>>()?;
     if found.is_empty() {
         return Err(Status::not_found(format!("no stored fact has the predicate `{predicate}`")));
     }
