@@ -10,7 +10,7 @@ const LACKING: [f64; 2] = [0.1, 1.0];
 /// The held-out facts that it takes to see a plateau.
 const FEWEST: usize = 50;
 /// How sharply a rate levels off.
-const CORNER: i32 = 8;
+const CORNER: i32 = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Plateau {
@@ -37,8 +37,14 @@ impl Plateau {
         // than half the time, or there are too few to tell, nothing here is that sure.
         let held = |cases: &[(f32, bool)]| cases.iter().filter(|case| case.1).count();
         let found = held(&seen);
-        let surest = held(&seen[..found]) as f64 / found as f64;
-        Plateau { labelled: if found < FEWEST || surest < least { most } else { surest.min(most) } }
+        let mut rates = seen.chunks(found.max(1)).map(|cases| held(cases) as f64 / found as f64);
+        let [surest, next] = [(); 2].map(|()| rates.next().unwrap_or(0.0));
+        if found < FEWEST || surest < least {
+            return Plateau { labelled: most };
+        }
+        // The plateau lies a little higher if the rate is still rising towards it.
+        let rise = (0.25 * (surest - next)).clamp(0.0, 0.08 * surest);
+        Plateau { labelled: most.min(surest + rise) }
     }
 
     /// The chance that a candidate is true, if it is expected to be held out at this rate.
