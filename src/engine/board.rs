@@ -38,6 +38,8 @@ pub struct Schedule {
 
 pub struct Board {
     pub settings: Settings,
+    /// Whether the writer has a bulk of facts in hand.
+    pub loading: AtomicBool,
     view: watch::Sender<Arc<View>>,
     /// Also orders the changes of the view. Readers never take it.
     schedule: Mutex<Schedule>,
@@ -55,6 +57,7 @@ impl Board {
             settings.learners.iter().map(|&learner| (learner, LearnerState::default())).collect();
         let board = Board {
             settings,
+            loading: AtomicBool::new(false),
             view: watch::Sender::new(Arc::new(View { learners, ..View::default() })),
             schedule: Mutex::default(),
             changed: Condvar::new(),

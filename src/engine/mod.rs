@@ -38,7 +38,7 @@ use crate::models::Models;
 use crate::store::{self, Receipt, Store, Write};
 use board::Board;
 use stages::Stage;
-use writer::Command;
+use writer::{Command, slack};
 
 /// Commands that may wait for the writer. Beyond that, senders wait.
 const QUEUE: usize = 256;
@@ -86,8 +86,8 @@ impl Engine {
     /// Works out the roles of the slots, and sets the learners going.
     pub fn start(&mut self) {
         intake::hand_over(&self.board);
-        let board = self.board.clone();
-        self.threads.push(spawn("intake", move || intake::run(&board)));
+        let (board, commands) = (self.board.clone(), self.commands.clone());
+        self.threads.push(spawn("intake", move || intake::run(&board, &commands)));
         self.start_learner::<Interpreted>();
         self.start_learner::<Models>();
         self.start_learner::<Completer>();
@@ -142,7 +142,7 @@ impl Engine {
             if batch.len() == LOAD_BATCH { send(&mut batch) } else { Ok(()) }
         })?;
         send(&mut batch)?;
-        self.ask(Command::MergeAll)
+        self.ask(|reply| Command::Merge(slack::NONE, reply))
     }
 
     /// Runs `work` on the writer's thread, between two commits.
@@ -168,9 +168,7 @@ impl Engine {
     }
 
     fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Result<T, Error> {
-        let (reply, answer) = oneshot::channel();
-        self.commands.blocking_send(command(reply)).map_err(|_| Error::Stopped)?;
-        answer.blocking_recv().map_err(|_| Error::Stopped)
+        writer::ask(&self.commands, command)
     }
 
     /// Publishes a saved result. Where there is none, ids start afresh, so old names must go.

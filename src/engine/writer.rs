@@ -2,6 +2,7 @@
 //! and only then answers, so an acknowledged write is both durable and visible.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
@@ -16,17 +17,38 @@ const GROUP: usize = 64;
 /// A merge of up to this many facts, or a few times the write that caused it, is done on the spot.
 const SMALL_MERGE: usize = 8192;
 const MERGE_PER_FACT_WRITTEN: usize = 4;
+/// From this many facts, a write is part of a load.
+pub const BULK: usize = 4096;
 /// How long to leave a compaction that failed, most likely for want of room.
 const COMPACTION_RETRY: Duration = Duration::from_secs(60);
+
+/// How far merges may lag, as [`merge_due`](crate::graph::Graph::merge_due) takes it. Queries are
+/// faster on few layers, and a load is faster if it merges each fact few times.
+pub mod slack {
+    pub const NONE: f64 = 0.0;
+    pub const TIGHT: f64 = 0.25;
+    pub const LOOSE: f64 = 3.0;
+}
 
 type Answers = Vec<Result<Receipt, Error>>;
 
 pub enum Command {
     Write(Vec<Write>, oneshot::Sender<Answers>),
     Visit(Box<dyn FnOnce(&mut Store) + Send>),
-    MergeAll(oneshot::Sender<()>),
+    /// Asks for the merge that is due at some slack, and is answered once that is published.
+    Merge(f64, oneshot::Sender<()>),
     Merged(Merged),
     Wake,
+}
+
+/// Sends a command, and waits for its answer.
+pub fn ask<T>(
+    commands: &mpsc::Sender<Command>,
+    command: impl FnOnce(oneshot::Sender<T>) -> Command,
+) -> Result<T, Error> {
+    let (reply, answer) = oneshot::channel();
+    commands.blocking_send(command(reply)).map_err(|_| Error::Stopped)?;
+    answer.blocking_recv().map_err(|_| Error::Stopped)
 }
 
 pub struct Writer {
@@ -35,8 +57,11 @@ pub struct Writer {
     commands: mpsc::WeakSender<Command>,
     /// The merge that another thread is working on.
     underway: Option<Merge>,
-    /// Those who wait for the index to be one layer.
-    awaiting_merge: Vec<oneshot::Sender<()>>,
+    /// That of the last write.
+    slack: f64,
+    /// Requests for a merge that has not begun, and for the one that is under way.
+    requests: Vec<(f64, oneshot::Sender<()>)>,
+    granted: Vec<oneshot::Sender<()>>,
     compact_after: Instant,
 }
 
@@ -47,7 +72,9 @@ impl Writer {
             board,
             commands,
             underway: None,
-            awaiting_merge: Vec::new(),
+            slack: slack::TIGHT,
+            requests: Vec::new(),
+            granted: Vec::new(),
             compact_after: Instant::now(),
         }
     }
@@ -60,14 +87,12 @@ impl Writer {
             for command in group.drain(..) {
                 match command {
                     Command::Write(writes, reply) => {
-                        written += writes
-                            .iter()
-                            .map(|write| write.assert.len() + write.retract.len())
-                            .sum::<usize>();
+                        written += writes.iter().map(Write::facts).sum::<usize>();
+                        self.board.loading.store(written >= BULK, Ordering::Relaxed);
                         staged.push((self.stage(&writes, short_of_memory.as_ref()), reply));
                     }
                     Command::Visit(visit) => visits.push(visit),
-                    Command::MergeAll(reply) => self.awaiting_merge.push(reply),
+                    Command::Merge(slack, reply) => self.requests.push((slack, reply)),
                     Command::Merged(merged) => {
                         *self.store.graph_mut() = self.store.state().graph.with_merged(merged);
                         self.underway = None;
@@ -79,7 +104,12 @@ impl Writer {
             visits.into_iter().for_each(|visit| visit(&mut self.store));
             if sound {
                 self.tidy(written);
+            } else {
+                // Nobody may wait for a merge that will never be published.
+                self.requests.clear();
+                self.granted.clear();
             }
+            self.board.loading.store(false, Ordering::Relaxed);
         }
     }
 
@@ -101,7 +131,8 @@ impl Writer {
                 break;
             }
             // Each batch is looked up in the layers of those before it.
-            self.merge(write.assert.len());
+            self.slack = if write.facts() >= BULK { slack::LOOSE } else { slack::TIGHT };
+            self.merge(self.slack, write.assert.len());
         }
         answers
     }
@@ -110,6 +141,7 @@ impl Writer {
     fn commit(&mut self, mut staged: Vec<(Answers, oneshot::Sender<Answers>)>) -> bool {
         let committed = self.store.commit();
         match &committed {
+            Ok(()) if staged.is_empty() => {}
             Ok(()) => self.board.show(&self.store),
             Err(error) => staged
                 .iter_mut()
@@ -117,8 +149,11 @@ impl Writer {
         }
         if let Some(last) = staged.last().and_then(|(answers, _)| answers.last()) {
             let failure = last.as_ref().err().map(Error::to_string);
-            if failure.is_some() != self.board.view().write_failure.is_some() {
-                failure.iter().for_each(|cause| tracing::error!(cause, "writes are being refused"));
+            let before = &self.board.view().write_failure;
+            if let (Some(cause), None) = (&failure, before) {
+                tracing::error!(cause, "writes are being refused");
+            }
+            if failure != *before {
                 self.board.update(|view, _| view.write_failure = failure);
             }
         }
@@ -131,7 +166,6 @@ impl Writer {
 
     /// The work that can wait until the clients have their answers.
     fn tidy(&mut self, written: usize) {
-        self.merge(written);
         if self.store.compaction_due() && Instant::now() >= self.compact_after {
             match self.store.compact() {
                 Ok(()) => tracing::info!(
@@ -144,20 +178,24 @@ impl Writer {
                 }
             }
         }
-        let merge_all = self.underway.is_none() && !self.awaiting_merge.is_empty();
-        if merge_all {
-            *self.store.graph_mut() = self.store.state().graph.merged();
+        let mut finished = Vec::new();
+        if self.underway.is_none() {
+            finished = std::mem::take(&mut self.granted);
+            let slack = self.requests.iter().map(|request| request.0).fold(self.slack, f64::min);
+            self.granted.extend(self.requests.drain(..).map(|request| request.1));
+            self.merge(slack, written);
+        }
+        if self.underway.is_none() {
+            finished.append(&mut self.granted);
         }
         self.board.show(&self.store);
-        if merge_all {
-            self.awaiting_merge.drain(..).for_each(|reply| _ = reply.send(()));
-        }
+        finished.into_iter().for_each(|reply| _ = reply.send(()));
     }
 
     /// Does the merge that is due if it is in proportion to the write, and else starts it on another thread.
-    fn merge(&mut self, written: usize) {
+    fn merge(&mut self, slack: f64, written: usize) {
         let graph = self.store.graph_mut();
-        let Some(merge) = graph.merge_due(self.underway.as_ref()) else { return };
+        let Some(merge) = graph.merge_due(slack, self.underway.as_ref()) else { return };
         if merge.size() <= SMALL_MERGE.max(MERGE_PER_FACT_WRITTEN * written) {
             *graph = graph.with_merged(merge.run());
         } else if let (None, Some(commands)) = (&self.underway, self.commands.upgrade()) {

@@ -10,9 +10,8 @@ use super::layer::Layer;
 use super::run::Run;
 use super::{Catalog, Fact, FactSet, Link, Relation, RelationId, Rows, Slot, SlotId, TermId};
 
-/// A layer is merged with the newer ones when they hold more than this share of its size, or when
-/// this share of it has been retracted.
-const MERGE_SHARE: f64 = 0.25;
+/// A layer is merged once this share of it has been retracted.
+const GONE_SHARE: f64 = 0.25;
 
 /// An immutable set of facts. Cloning is cheap.
 ///
@@ -274,12 +273,14 @@ impl Graph {
         }
     }
 
-    /// The merge that is due, if any, among the layers newer than those of `underway`.
-    pub fn merge_due(&self, underway: Option<&Merge>) -> Option<Merge> {
+    /// The merge that is due, if any, among the layers newer than those of `underway`. A layer is
+    /// merged with the newer ones when they hold more than `slack` times its facts.
+    pub fn merge_due(&self, slack: f64, underway: Option<&Merge>) -> Option<Merge> {
         let floor = underway.map_or(0, |merge| merge.start + merge.layers.len());
         let (mut newer, mut start) = (0, None);
         for (index, layer) in self.layers.iter().enumerate().skip(floor).rev() {
-            if newer.max(layer.gone.len()) as f64 > MERGE_SHARE * layer.run.len as f64 {
+            let passes = |facts: usize, share: f64| facts as f64 > share * layer.run.len as f64;
+            if passes(newer, slack) || passes(layer.gone.len(), slack.min(GONE_SHARE)) {
                 start = Some(index);
             }
             newer += layer.len();

@@ -23,7 +23,7 @@ proptest! {
     fn a_graph_behaves_like_a_set(writes in prop::collection::vec((facts(12), facts(12)), 1..12)) {
         let (mut graph, mut expected) = (Graph::default(), BTreeSet::new());
         for (added, removed) in writes {
-            let merge = graph.merge_due(None);
+            let merge = graph.merge_due(0.25, None);
             graph = graph.with_facts(&[], &removed).with_facts(&added, &[]);
             if let Some(merge) = merge {
                 graph = graph.with_merged(merge.run());

@@ -37,6 +37,11 @@ pub struct Replace {
 }
 
 impl Write {
+    /// The number of facts that it names.
+    pub fn facts(&self) -> usize {
+        self.assert.len() + self.retract.len()
+    }
+
     /// The size of the batch as text, which its record does not exceed by much.
     pub fn bytes(&self) -> u64 {
         let size = |fact: &Fact| {
