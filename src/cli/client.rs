@@ -14,7 +14,8 @@ use crate::pb::facetry_client::FacetryClient;
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7411";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub type Client = FacetryClient<InterceptedService<Channel, Bearer>>;
+pub type Link = InterceptedService<Channel, Bearer>;
+pub type Client = FacetryClient<Link>;
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Common options")]
@@ -38,6 +39,10 @@ pub struct Connection {
 
 impl Connection {
     pub async fn connect(&self) -> Result<Client> {
+        Ok(FacetryClient::new(self.link().await?).max_decoding_message_size(usize::MAX))
+    }
+
+    pub async fn link(&self) -> Result<Link> {
         let server = &self.server;
         let scheme = if self.ca_cert.is_some() { "https" } else { "http" };
         let uri =
@@ -60,7 +65,7 @@ impl Connection {
         })?;
         let header = self.token.as_ref().map(|token| format!("Bearer {token}").parse()).transpose();
         let bearer = Bearer(header.context("the token may hold only printable ASCII")?);
-        Ok(FacetryClient::with_interceptor(channel, bearer).max_decoding_message_size(usize::MAX))
+        Ok(InterceptedService::new(channel, bearer))
     }
 }
 

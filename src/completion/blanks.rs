@@ -33,9 +33,7 @@ impl Oracle<'_> {
         let mut found: Vec<(f64, RelationId, Args)> = Vec::new();
         match pattern.args.iter().copied().collect::<Option<Args>>() {
             Some(args) => {
-                let open = |&(_, id): &(f64, RelationId)| {
-                    !kb.graph.contains(id, &args) && !kb.is_refuted(id, &args)
-                };
+                let open = |&(_, id): &(f64, RelationId)| kb.is_open(id, &args);
                 for (_, relation) in relations.into_iter().filter(open) {
                     found.push((
                         self.score(relation, &args, false).probability,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ranker::{Ranker, Trials};
 use super::signals::Signals;
-use crate::graph::{Kb, Role, Rows, SlotId};
+use crate::graph::{Kb, Role, Rows};
 use crate::job::{Cancelled, Job, task_rng};
 
 /// One fact in this many is held out at a time, up to `MOST_HELD`.
@@ -54,8 +54,7 @@ impl Completer {
         job: &Job<Completer>,
     ) -> Result<Completer, Cancelled> {
         let graph = &kb.graph;
-        let roles: Vec<_> =
-            (0..graph.slot_count() as u32).map(|slot| kb.role(SlotId(slot))).collect();
+        let roles = kb.roles();
         let changed_since =
             |churn: u64, facts: usize| graph.churn().abs_diff(churn) as f64 / facts as f64;
         let holds = |fit: &Fit| {
@@ -94,8 +93,7 @@ fn trials(kb: &Kb, job: &Job<Completer>, early: impl Fn(&Signals)) -> Result<Tri
         return Ok(Trials::default());
     }
     let (held, folds) = ((size / FOLDS).min(MOST_HELD), (FOLD_BUDGET / size).clamp(1, FOLDS));
-    let facts = kb.evidence().flat_map(|id| graph.rows(id).map(move |args| (id, args)));
-    let mut facts = facts.sample(&mut rng, held * folds);
+    let mut facts = kb.evident_facts().sample(&mut rng, held * folds);
     facts.shuffle(&mut rng);
 
     let mut trials = Trials::default();

@@ -24,7 +24,7 @@ pub use eval::{Evaluation, Figures, Metrics, calibration_error, evaluate};
 pub use learn::Completer;
 pub use oracle::{Oracle, Sources};
 pub use pattern::{Candidate, Completion, Pattern, Wish};
-pub use quantity::{Estimate, rounded};
+pub use quantity::Estimate;
 pub use reasons::Reason;
 pub use review::{Review, Scope};
 pub use score::ScoredFact;

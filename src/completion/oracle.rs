@@ -108,10 +108,7 @@ impl Oracle<'_> {
     pub(super) fn best(&mut self, question: Question, wish: &Wish) -> (Ranked, Vec<usize>) {
         let kb = self.sources.kb;
         let is_new = |&term: &TermId| {
-            let is_settled = |args: &[TermId]| {
-                kb.graph.contains(question.relation, args) || kb.is_refuted(question.relation, args)
-            };
-            !question.filled(term).is_some_and(|args| is_settled(&args))
+            question.filled(term).is_none_or(|args| kb.is_open(question.relation, &args))
         };
         let (wanted, also) = match wish.among {
             None => (wish.top, Vec::new()),

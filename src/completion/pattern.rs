@@ -116,7 +116,7 @@ impl Pattern {
         let wanted = |relation, args: &[TermId]| {
             let is_admitted = wish.admits_relation(kb, relation)
                 && terms(args).iter().all(|&term| wish.admits(term));
-            is_admitted && !kb.graph.contains(relation, args) && !kb.is_refuted(relation, args)
+            is_admitted && kb.is_open(relation, args)
         };
         let predicate = self.relation.map(|relation| kb.graph.relation(relation).predicate);
         let found = features.complete(kb, predicate, &self.args, wish.top, wanted).into_iter();

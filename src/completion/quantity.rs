@@ -6,7 +6,7 @@
 use super::question::Question;
 use super::vector::sigmoid;
 use super::{Oracle, Reason};
-use crate::graph::{Kb, Role};
+use crate::graph::{Kb, Role, rounded};
 use crate::models::{Density, Distribution};
 
 /// Stored values that are read.
@@ -144,14 +144,4 @@ impl Belief {
         .0;
         self.density.as_ref().map_or(seen, |density| seen.midpoint(density.quantile(share)))
     }
-}
-
-/// A number to four significant digits, or to a whole if it has more.
-pub fn rounded(value: f64) -> String {
-    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
-        return format!("{value:.3e}");
-    }
-    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 7.0) as usize;
-    let text = format!("{value:.decimals$}");
-    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }

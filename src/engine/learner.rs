@@ -11,7 +11,6 @@ use super::cluster::Coordinator;
 use super::pool::Pool;
 use super::stages::Stage;
 use super::{Learner, Learnt, Settings};
-use crate::graph::Kb;
 use crate::job::{Cancelled, Job};
 
 /// A result that is already out of date is saved no more often than this.
@@ -89,7 +88,7 @@ fn learn<M: Stage>(
 ) -> Result<(), Cancelled> {
     let (learner, settings, graph) = (M::LEARNER, &board.settings, &round.kb.graph);
     let (revision, churn, inputs) =
-        (graph.revision(), graph.churn(), Some(fingerprint(learner, &round.kb, settings)));
+        (graph.revision(), graph.churn(), Some(fingerprint(learner, round, settings)));
     let previous = board.published::<M>();
     let finished = previous.as_deref().filter(|previous| previous.inputs.is_some());
     if finished.is_some_and(|previous| previous.inputs == inputs) {
@@ -124,7 +123,9 @@ fn learn<M: Stage>(
 }
 
 /// Equal for two rounds exactly when a learner would read the same in both.
-fn fingerprint(learner: Learner, kb: &Kb, settings: &Settings) -> [u8; 32] {
+fn fingerprint(learner: Learner, Round { kb, results }: &Round, settings: &Settings) -> [u8; 32] {
+    let features = results.features.iter().filter(|_| learner == Learner::Models);
+    let kinds = features.flat_map(|learnt| learnt.features.kinds());
     let upstream: Vec<_> = settings.learners.range(..learner).collect();
     let (pins, roles) = (Vec::from_iter(&kb.decisions.pins), Vec::from_iter(&kb.decisions.roles));
     let models = (learner >= Learner::Models).then_some(&settings.models);
@@ -133,6 +134,7 @@ fn fingerprint(learner: Learner, kb: &Kb, settings: &Settings) -> [u8; 32] {
         pins,
         roles,
         upstream,
+        Vec::from_iter(kinds.map(|kind| (kind.id, &kind.members))),
         settings.seed,
         &settings.schema,
         &settings.features,
@@ -161,10 +163,7 @@ fn panic_message(panic: &(dyn Any + Send)) -> String {
 
 /// Lets the tests watch a real daemon recover: a debug build's learner panics while this fact is stored.
 #[cfg(debug_assertions)]
-fn fail_on_request(kb: &Kb, learner: Learner) {
-    let request = kb.graph.resolve(&crate::graph::Fact::new("test:panic", &[learner.name()]));
-    assert!(
-        !request.is_some_and(|(relation, args)| kb.graph.contains(relation, &args)),
-        "asked to panic"
-    );
+fn fail_on_request(kb: &crate::graph::Kb, learner: Learner) {
+    let request = crate::graph::Fact::new("test:panic", &[learner.name()]);
+    assert!(!kb.graph.holds(&request), "asked to panic");
 }

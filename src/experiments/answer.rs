@@ -134,11 +134,8 @@ impl Record {
         let relation = kb.graph.find_relation(&question.predicate, question.args.len());
         let slot = relation.zip(blank).map(|(id, blank)| kb.graph.relation(id).slot(blank));
         let reply = if let Reply::Text(text) = reply { interpret(kb, slot, text)? } else { reply };
-        let is_stored = |fact: &Fact| {
-            kb.graph.resolve(fact).is_some_and(|(id, args)| kb.graph.contains(id, &args))
-        };
         let affirm = |fact: Fact| {
-            let verdict = is_stored(&fact).then_some(Verdict::Confirmed);
+            let verdict = kb.graph.holds(&fact).then_some(Verdict::Confirmed);
             let text = format!(
                 "{} {}.",
                 if verdict.is_some() { "Confirmed" } else { "Stored" },
@@ -162,7 +159,7 @@ impl Record {
             (Reply::True, Some(_)) => return Err(Unanswerable::NeedsValue(asked)),
             (Reply::True, None) => affirm(question),
             (Reply::False, _) => {
-                let retract = is_stored(&question).then(|| question.clone());
+                let retract = kb.graph.holds(&question).then(|| question.clone());
                 let text = match (blank, &retract) {
                     (Some(_), _) => format!("Noted that nothing fills {asked}."),
                     (None, Some(_)) => format!("Retracted {asked}, and noted that it is false."),

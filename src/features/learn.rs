@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::carry::{self, Carried, Start};
 use super::identity::give_ids;
 use super::kinds::{self, Inherited};
-use super::message::{Message, roles};
+use super::message::Message;
 use super::report::report;
 use super::search::{Solution, Worker};
 use super::{Features, MOST_FEATURES, MOST_VALUES, Settings};
@@ -44,7 +44,7 @@ pub fn learn(
     let Some(cold_churn) = previous.history.cold_churn.filter(|_| can_start_warm) else {
         return round.cold(previous, None);
     };
-    let same_roles = previous.alphabet.roles.iter().zip(roles(kb)).all(|(&then, now)| then == now);
+    let same_roles = previous.alphabet.roles.iter().zip(kb.roles()).all(|(&then, now)| then == now);
     if same_roles && previous.history.churn == churn && !previous.history.had_pins {
         return Ok(previous.clone());
     }

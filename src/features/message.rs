@@ -86,11 +86,6 @@ impl Message {
     }
 }
 
-/// The role of each slot, as the message reads them.
-pub(super) fn roles(kb: &Kb) -> Vec<Role> {
-    (0..kb.graph.slot_count() as u32).map(|slot| kb.role(SlotId(slot))).collect()
-}
-
 fn column(kb: &Kb, slot: SlotId) -> impl Iterator<Item = TermId> {
     let slot = kb.graph.slot(slot);
     kb.graph.rows(slot.relation).map(move |args| args[slot.position])
@@ -112,7 +107,7 @@ fn alphabet(kb: &Kb, code: Code) -> Alphabet {
         (slot, Scale { medians: binned.map(|bin| bin[bin.len() / 2].1).collect(), bins })
     };
     let slots = learnt_slots(kb).filter(|&slot| kb.role(slot) == Role::Quantities).collect_vec();
-    Alphabet { code, roles: roles(kb), scales: slots.into_par_iter().map(scale).collect() }
+    Alphabet { code, roles: kb.roles(), scales: slots.into_par_iter().map(scale).collect() }
 }
 
 /// Slot by slot, the symbols that are in no kind of entities.

@@ -1,10 +1,12 @@
-//! The names behind the ids. One writer appends while any number of snapshots read, lock-free.
+//! The names behind the ids. One writer appends while any number of snapshots read.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{PoisonError, RwLock};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::lexicon::Lexicon;
 use super::{Fact, RelationId, Rows, SlotId, TermId};
 
 /// A predicate at one arity.
@@ -43,22 +45,18 @@ pub struct Names {
     relations: Vec<(TermId, usize)>,
 }
 
-type Map<K, V> = papaya::HashMap<K, V, foldhash::fast::RandomState>;
-
 /// Every term, relation and slot that has been given an id.
 #[derive(Default)]
 pub struct Catalog {
-    /// `None` where a term has been forgotten: ids are never used twice.
-    texts: boxcar::Vec<Option<Arc<str>>>,
-    terms: Map<Arc<str>, TermId>,
+    terms: Lexicon,
     relations: boxcar::Vec<Relation>,
-    relation_ids: Map<(TermId, usize), RelationId>,
+    relation_ids: RwLock<FxHashMap<(TermId, usize), RelationId>>,
     slots: boxcar::Vec<Slot>,
 }
 
 impl Catalog {
     pub fn term_count(&self) -> usize {
-        self.texts.count()
+        self.terms.len()
     }
 
     pub fn relation_count(&self) -> usize {
@@ -70,16 +68,17 @@ impl Catalog {
     }
 
     pub fn term(&self, text: &str) -> Option<TermId> {
-        self.terms.pin().get(text).copied()
+        self.terms.find(text)
     }
 
     /// The spelling of a term; empty once compaction has forgotten it.
     pub fn text(&self, term: TermId) -> &str {
-        self.texts[term.index()].as_deref().unwrap_or_default()
+        self.terms.text(term)
     }
 
     pub fn find_relation(&self, predicate: TermId, arity: usize) -> Option<RelationId> {
-        self.relation_ids.pin().get(&(predicate, arity)).copied()
+        let ids = self.relation_ids.read().unwrap_or_else(PoisonError::into_inner);
+        ids.get(&(predicate, arity)).copied()
     }
 
     pub fn relation(&self, id: RelationId) -> Relation {
@@ -102,20 +101,18 @@ impl Catalog {
 
     /// The writing side. Only one may be in use at a time.
     pub fn interner(&self) -> Interner<'_> {
-        Interner { catalog: self, guard: self.terms.guard() }
+        Interner { catalog: self }
     }
 
     /// A copy with the same ids that has forgotten the terms for which `keep` is false.
     pub fn retaining(&self, keep: impl Fn(TermId) -> bool) -> Catalog {
         let copy = Catalog::default();
-        let interner = copy.interner();
-        for (id, text) in &self.texts {
-            interner.push(text.clone().filter(|_| keep(TermId(id as u32))));
+        for term in (0..self.term_count() as u32).map(TermId) {
+            copy.terms.push(if keep(term) { self.text(term).into() } else { Box::default() });
         }
         for (_, relation) in &self.relations {
-            interner.relation(relation.predicate, relation.arity);
+            copy.interner().relation(relation.predicate, relation.arity);
         }
-        drop(interner);
         copy
     }
 }
@@ -123,23 +120,24 @@ impl Catalog {
 /// Gives ids to terms and relations, in order of first appearance.
 pub struct Interner<'a> {
     catalog: &'a Catalog,
-    guard: papaya::LocalGuard<'a>,
 }
 
 impl Interner<'_> {
     pub fn term(&self, text: &str) -> TermId {
-        let known = self.catalog.terms.get(text, &self.guard).copied();
-        known.unwrap_or_else(|| self.push(Some(text.into())))
+        self.catalog.terms.intern(text)
     }
 
     pub fn rows(&self, facts: &[Fact]) -> Rows {
         let mut relations = foldhash::HashMap::<(&str, usize), RelationId>::default();
         let (mut rows, mut args) = (Rows::default(), Vec::new());
+        let texts: Vec<_> = facts.iter().flat_map(|fact| &fact.args).map(String::as_str).collect();
+        let mut known = self.catalog.terms.find_most(&texts).into_iter();
         for Fact { predicate, args: spelled } in facts {
             let intern = || self.relation(self.term(predicate), spelled.len());
             let relation = *relations.entry((predicate, spelled.len())).or_insert_with(intern);
             args.clear();
-            args.extend(spelled.iter().map(|arg| self.term(arg)));
+            let terms = spelled.iter().zip(&mut known);
+            args.extend(terms.map(|(arg, known)| known.unwrap_or_else(|| self.term(arg))));
             rows.push(relation, &args);
         }
         rows
@@ -147,20 +145,11 @@ impl Interner<'_> {
 
     pub fn extend(&self, names: Names) {
         for term in names.terms {
-            self.push((!term.is_empty()).then(|| term.into()));
+            self.catalog.terms.push(term);
         }
         for (predicate, arity) in names.relations {
             self.relation(predicate, arity);
         }
-    }
-
-    /// Takes the next id for a term that is not known yet, or for a forgotten one.
-    fn push(&self, text: Option<Arc<str>>) -> TermId {
-        let id = TermId(self.catalog.texts.push(text.clone()) as u32);
-        if let Some(text) = text {
-            self.catalog.terms.insert(text, id, &self.guard);
-        }
-        id
     }
 
     pub fn relation(&self, predicate: TermId, arity: usize) -> RelationId {
@@ -175,7 +164,8 @@ impl Interner<'_> {
             for position in 0..arity {
                 catalog.slots.push(Slot { relation, position });
             }
-            catalog.relation_ids.pin().insert((predicate, arity), relation);
+            let mut ids = catalog.relation_ids.write().unwrap_or_else(PoisonError::into_inner);
+            ids.insert((predicate, arity), relation);
             relation
         })
     }

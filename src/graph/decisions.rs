@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fact, Role};
 
-/// A user's answer about a fact that is not stored.
+/// A user's answer about a fact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     /// Never offered as a completion, and not asked again.
@@ -32,7 +32,7 @@ pub enum Decision {
 pub struct Decisions {
     /// Users' names for kinds, features, values, models and classes, by id.
     pub names: OrdMap<String, String>,
-    /// The ids of the features that keep their members.
+    /// The ids of the kinds and features that keep their members.
     pub pins: OrdSet<String>,
     /// Overrides of what a slot holds, by predicate and position counted from 0.
     pub roles: OrdMap<(String, usize), Role>,

@@ -12,8 +12,7 @@ type Image = (Names, Rows, u64, u64);
 impl Serialize for Graph {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let names = self.catalog().names(0..self.term_count(), 0..self.relation_count());
-        let rows =
-            self.relations().flat_map(|id| self.rows(id).map(move |args| (id, args))).collect();
+        let rows = self.facts().collect();
         Image::serialize(&(names, rows, self.revision(), self.churn()), serializer)
     }
 }

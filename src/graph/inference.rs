@@ -89,15 +89,14 @@ impl Schema {
         let relations = (0..graph.relation_count() as u32).into_par_iter();
         let profiles = relations.flat_map_iter(|id| profiles(graph, RelationId(id))).collect();
         let inference = Inference { graph, profiles };
-        let slots = || (0..graph.slot_count() as u32).map(SlotId);
 
         let mut infos: Vec<SlotInfo> =
-            slots().map(|slot| inference.literal_info(slot, decisions, settings)).collect();
+            graph.slots().map(|slot| inference.literal_info(slot, decisions, settings)).collect();
         inference.find_numbered_entities(&mut infos);
         inference.find_categories(&mut infos);
 
         let rank = |slot| label_rank(graph.predicate(graph.slot(slot).relation), settings);
-        let naming = slots()
+        let naming = graph.slots()
             .filter(|slot| infos[slot.index()].names)
             .sorted_by_key(|&slot| rank(slot).unwrap_or(usize::MAX));
         let entities = inference.entities(&infos, |_| true).into_iter().filter(|&is| is).count();
@@ -253,6 +252,9 @@ impl Inference<'_> {
                 && !profile.mostly_unique()
         };
         let candidate: Vec<bool> = (0..infos.len()).map(few_states).collect();
+        if !candidate.contains(&true) {
+            return;
+        }
         let is_entity = self.entities(infos, |slot| !candidate[slot.index()]);
         for (index, info) in infos.iter_mut().enumerate().filter(|&(index, _)| candidate[index]) {
             let literal = |term| lexical_form(graph.text(term)) != graph.text(term);

@@ -51,11 +51,30 @@ impl Kb {
         (quantity.value.is_finite() && quantity.unit == info.unit).then_some(quantity.value)
     }
 
-    /// Whether a user has said that a fact is false.
+    /// The role of every slot, by id.
+    pub fn roles(&self) -> Vec<Role> {
+        self.graph.slots().map(|slot| self.role(slot)).collect()
+    }
+
+    /// The facts of the relations to learn from.
+    pub fn evident_facts(&self) -> impl Iterator<Item = (RelationId, &[TermId])> {
+        self.evidence().flat_map(|id| self.graph.rows(id).map(move |args| (id, args)))
+    }
+
+    /// Whether a user has said that a fact is false, or that nothing fills one of its places.
     pub fn is_refuted(&self, relation: RelationId, args: &[TermId]) -> bool {
         let verdicts = &self.decisions.verdicts;
-        !verdicts.is_empty()
-            && verdicts.get(&self.graph.spell(relation, args)) == Some(&Verdict::False)
+        let is_false = |blank: Option<usize>| {
+            let mut pattern = self.graph.spell(relation, args);
+            blank.into_iter().for_each(|blank| pattern.args[blank].clear());
+            verdicts.get(&pattern) == Some(&Verdict::False)
+        };
+        !verdicts.is_empty() && (is_false(None) || (0..args.len()).map(Some).any(is_false))
+    }
+
+    /// Whether a fact is neither stored nor refuted, and so may be offered.
+    pub fn is_open(&self, relation: RelationId, args: &[TermId]) -> bool {
+        !self.graph.contains(relation, args) && !self.is_refuted(relation, args)
     }
 
     /// A term's label, if it has one. English and untagged labels come first.

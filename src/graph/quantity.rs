@@ -60,6 +60,26 @@ fn date(text: &str) -> Option<f64> {
         .then(|| sign * f64::from(year) + f64::from(month - 1) / 12.0 + f64::from(day - 1) / 372.0)
 }
 
+/// A number to four significant digits, or to a whole if it has more.
+pub fn rounded(value: f64) -> String {
+    if value != 0.0 && !(1e-4..1e15).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 7.0) as usize;
+    let text = format!("{value:.decimals$}");
+    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// The numbers from `low` up to but not including `high`, in words. Either may be infinite.
+pub fn interval_text(low: f64, high: f64) -> String {
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => format!("{} up to {}", rounded(low), rounded(high)),
+        (true, false) => format!("{} or more", rounded(low)),
+        (false, true) => format!("under {}", rounded(high)),
+        (false, false) => "any number".into(),
+    }
+}
+
 /// Bins that hold about equally many of some values. Equal values share a bin.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bins {

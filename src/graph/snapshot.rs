@@ -160,6 +160,16 @@ impl Graph {
         (0..self.relations as u32).map(RelationId).filter(|&id| self.count(id) > 0)
     }
 
+    /// Every slot, in id order, with facts or without.
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> + use<> {
+        (0..self.slots as u32).map(SlotId)
+    }
+
+    /// Every fact, by relation.
+    pub fn facts(&self) -> impl Iterator<Item = (RelationId, &[TermId])> {
+        self.relations().flat_map(|id| self.rows(id).map(move |args| (id, args)))
+    }
+
     pub fn find_relation(&self, predicate: &str, arity: usize) -> Option<RelationId> {
         let id = self.catalog.find_relation(self.term(predicate)?, arity)?;
         (id.index() < self.relations).then_some(id)
@@ -252,6 +262,11 @@ impl Graph {
 
     pub fn contains(&self, relation: RelationId, args: &[TermId]) -> bool {
         self.layers.iter().any(|layer| layer.contains(relation, args, &self.catalog))
+    }
+
+    /// Whether a spelled-out fact is here.
+    pub fn holds(&self, fact: &Fact) -> bool {
+        self.resolve(fact).is_some_and(|(relation, args)| self.contains(relation, &args))
     }
 
     /// The ids of a fact, stored or not, if its relation and terms are all known.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Kb, Role, SlotId};
+use crate::graph::{Kb, Role};
 
 /// Hints are searched for again once this share of all facts has changed, or once any one predicate
 /// has grown or shrunk by it: a few new facts of a new predicate may explain a feature.
@@ -22,9 +22,7 @@ pub(super) struct Basis {
 impl Basis {
     pub fn of(kb: &Kb) -> Basis {
         let graph = &kb.graph;
-        let slots = (0..graph.slot_count() as u32).map(SlotId);
-        let slots =
-            slots.map(|slot| (kb.role(slot), graph.count(graph.slot(slot).relation) as u64));
+        let slots = graph.slots().map(|slot| (kb.role(slot), graph.count(graph.slot(slot).relation) as u64));
         Basis { churn: graph.churn(), slots: slots.collect() }
     }
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{Concept, Interpreted, Regularity};
-use crate::features::{Cell, Interval, Predicate};
-use crate::graph::{Kb, TermId};
+use crate::features::{Cell, Predicate};
+use crate::graph::{Kb, TermId, interval_text};
 
 /// The predicates or categories that a statement names before it counts the rest.
 const NAMED: usize = 3;
@@ -57,18 +57,9 @@ impl Interpreted {
             Cell::Kind(id) => format!("any [{}]", self.name(kb, (*id).into())),
             Cell::Categories(terms) => listed_terms(kb, terms, "or"),
             Cell::Quantities(intervals) if intervals.is_empty() => "no number".into(),
-            Cell::Quantities(intervals) => listed(intervals.iter().map(interval_text), "or"),
+            Cell::Quantities(intervals) => listed(intervals.iter().map(|range| interval_text(range.low, range.high)), "or"),
             Cell::Any => "anything".into(),
         }
-    }
-}
-
-fn interval_text(&Interval { low, high }: &Interval) -> String {
-    match (low.is_finite(), high.is_finite()) {
-        (true, true) => format!("{low} up to {high}"),
-        (true, false) => format!("{low} or more"),
-        (false, true) => format!("under {high}"),
-        (false, false) => "any number".into(),
     }
 }
 

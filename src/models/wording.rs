@@ -7,7 +7,7 @@ use super::coding::{Coding, Warp};
 use super::distribution::Density;
 use super::factor::Marginal;
 use super::model::{Archive, Model};
-use crate::graph::Kb;
+use crate::graph::{Kb, rounded};
 
 /// An attribute for which a class has its own distribution.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,16 +28,6 @@ pub enum Mark {
     State(usize),
     AtLeast(f64),
     AtMost(f64),
-}
-
-/// A number to four significant digits, which also keeps a year whole.
-fn rounded(value: f64) -> String {
-    let short: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if short == 0.0 || (1e-4..1e9).contains(&short.abs()) {
-        short.to_string()
-    } else {
-        format!("{short:e}")
-    }
 }
 
 /// A probability as a percentage that is never rounded to certainty.

@@ -1,6 +1,7 @@
 //! Which sources assert each fact. A fact is live while any does.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -8,6 +9,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::graph::{RelationId, TermId};
+
+/// Facts that are looked up together.
+const STRETCH: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(u32);
@@ -49,6 +53,17 @@ impl OwnerSets {
             self.sets.len() as u32 - 1
         })
     }
+
+    /// Adds a source to the set with some number, and changes the number to suit.
+    fn join(&mut self, number: &mut u32, source: SourceId) -> Effect {
+        let Err(place) = self.sets[*number as usize].binary_search(&source) else {
+            return Effect::None;
+        };
+        let mut set = self.sets[*number as usize].clone();
+        set.insert(place, source);
+        *number = self.number(&set);
+        Effect::Source
+    }
 }
 
 #[derive(Default)]
@@ -85,36 +100,42 @@ impl Ledger {
         (name, *facts)
     }
 
-    pub fn assert(&mut self, source: SourceId, relation: RelationId, args: &[TermId]) -> Effect {
+    /// Adds some facts of one relation to a source, and tells what each did.
+    pub fn assert<'a>(
+        &mut self,
+        source: SourceId,
+        relation: RelationId,
+        rows: impl Iterator<Item = &'a [TermId]>,
+        mut tell: impl FnMut(Effect, &'a [TermId]),
+    ) {
         if self.tables.len() <= relation.index() {
             self.tables.resize_with(relation.index() + 1, Table::default);
         }
         let Table { arity, cells, owners, index } = &mut self.tables[relation.index()];
-        *arity = args.len();
-        let tuple = |&number: &u32| row(cells, args.len(), number);
-        let rehash = |number: &u32| self.hasher.hash_one(tuple(number));
-        let effect =
-            match index.entry(self.hasher.hash_one(args), |number| tuple(number) == args, rehash) {
-                Entry::Vacant(vacant) => {
-                    vacant.insert(owners.len() as u32);
-                    cells.extend_from_slice(args);
-                    owners.push(self.owners.number(&[source]));
-                    Effect::Fact
-                }
-                Entry::Occupied(found) => {
-                    let owner = &mut owners[*found.get() as usize];
-                    let Err(place) = self.owners.sets[*owner as usize].binary_search(&source)
-                    else {
-                        return Effect::None;
-                    };
-                    let mut set = self.owners.sets[*owner as usize].clone();
-                    set.insert(place, source);
-                    *owner = self.owners.number(&set);
-                    Effect::Source
-                }
-            };
-        self.sources[source.0 as usize].1 += 1;
-        effect
+        let (alone, hasher) = (self.owners.number(&[source]), &self.hasher);
+        let rows: Vec<_> = rows.map(|args| (hasher.hash_one(args), args)).collect();
+        for rows in rows.chunks(STRETCH) {
+            // Probing for many facts first lets the processor overlap its waits for memory.
+            black_box(rows.iter().filter_map(|row| index.find(row.0, |_| true)).count());
+            for &(hash, args) in rows {
+                *arity = args.len();
+                let tuple = |&number: &u32| row(cells, args.len(), number);
+                let rehash = |number: &u32| hasher.hash_one(tuple(number));
+                let effect = match index.entry(hash, |number| tuple(number) == args, rehash) {
+                    Entry::Vacant(vacant) => {
+                        vacant.insert(owners.len() as u32);
+                        cells.extend_from_slice(args);
+                        owners.push(alone);
+                        Effect::Fact
+                    }
+                    Entry::Occupied(found) => {
+                        self.owners.join(&mut owners[*found.get() as usize], source)
+                    }
+                };
+                self.sources[source.0 as usize].1 += u64::from(effect != Effect::None);
+                tell(effect, args);
+            }
+        }
     }
 
     pub fn retract(&mut self, source: SourceId, relation: RelationId, args: &[TermId]) -> Effect {

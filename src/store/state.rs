@@ -99,9 +99,10 @@ impl State {
 
         let offered = catalog.interner().rows(&write.assert);
         let mut born = Rows::default();
-        for (relation, args) in offered.iter(&catalog) {
-            let effect = self.ledger.assert(source, relation, args);
-            receipt.added += note(effect, relation, args, &mut record.asserted, &mut born);
+        for (relation, rows) in offered.tables(&catalog) {
+            self.ledger.assert(source, relation, rows, |effect, args| {
+                receipt.added += note(effect, relation, args, &mut record.asserted, &mut born);
+            });
         }
         let mut graph = self.graph.edited(born, &Rows::default());
 
@@ -152,8 +153,8 @@ impl State {
         let catalog = self.graph.catalog().clone();
         catalog.interner().extend(record.names);
         let source = self.ledger.source(&record.source);
-        for (relation, args) in record.asserted.iter(&catalog) {
-            self.ledger.assert(source, relation, args);
+        for (relation, rows) in record.asserted.tables(&catalog) {
+            self.ledger.assert(source, relation, rows, |_, _| {});
         }
         for (relation, args) in record.retracted.iter(&catalog) {
             self.ledger.retract(source, relation, args);

@@ -73,9 +73,7 @@ impl Args {
 
         let scratch = Scratch::learn(cx, train, settings)?;
         let (call, graph, given) = (&scratch.call, &scratch.call.kb().graph, test.len());
-        test.retain(|fact| {
-            !graph.resolve(fact).is_some_and(|(relation, args)| graph.contains(relation, &args))
-        });
+        test.retain(|fact| !graph.holds(fact));
         ensure!(!test.is_empty(), "every test fact is a training fact too");
         let features = call.results().features.as_ref().map(|learnt| &learnt.features);
         let report = Report {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use console::style;
 
 use crate::cli::output::counted;
-use crate::completion::rounded;
+use crate::graph::rounded;
 use crate::pb;
 
 /// The candidates whose reasons are shown unless all are asked for.

@@ -7,7 +7,7 @@ use console::style;
 use itertools::Itertools;
 
 use crate::cli::output::{count, counted, printable};
-pub(super) use crate::cli::progress::bar;
+use crate::cli::progress::bar;
 use crate::formats::{self, Options, Report, Sink};
 use crate::graph::FactSet;
 

@@ -2,6 +2,7 @@
 //! malformed row leaves the store as it was.
 
 mod dry_run;
+mod encoded;
 mod input;
 mod send;
 mod spool;
@@ -56,10 +57,10 @@ impl Verb {
             Verb::Retract(files) => (files, Change::Retract),
         };
         // Connecting first spares the user a long wait for the news that there is no daemon.
-        let mut client = cx.runtime.block_on(cx.connection.connect())?;
+        let link = cx.runtime.block_on(cx.connection.link())?;
         let mut spool = Spool::new();
         files.input.read(&files.paths, &mut |predicate, args| spool.push(predicate, args))?;
         let (source, interrupt) = (files.source.unwrap_or_default(), cx.termination()?);
-        cx.runtime.block_on(send(&cx.out, &mut client, spool, change, source, interrupt))
+        cx.runtime.block_on(send(&cx.out, &link, spool, change, source, interrupt))
     }
 }

@@ -8,9 +8,10 @@ use serde::Serialize;
 use tonic::Streaming;
 
 use super::Spool;
-use super::input::bar;
-use crate::cli::client::Client;
+use super::encoded::call;
+use crate::cli::client::Link;
 use crate::cli::output::{Output, count, counted, json_line};
+use crate::cli::progress::bar;
 use crate::pb;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +38,7 @@ struct Tally {
 /// Sends the facts and prints the outcome. It stops early if `interrupt` ends first.
 pub async fn send(
     out: &Output,
-    client: &mut Client,
+    link: &Link,
     spool: Spool,
     change: Change,
     source: String,
@@ -48,37 +49,32 @@ pub async fn send(
     // A request stream cannot fail, so it ends early and leaves the cause here.
     let failure = Arc::new(OnceLock::new());
     let (slot, last) = (failure.clone(), counts.len() - 1);
-    let batches =
-        spool.batches().context(unspooled)?.enumerate().map_while(move |(place, bytes)| {
-            let facts = bytes.and_then(|bytes| Ok(pb::IngestRequest::decode(&*bytes)?.facts));
-            facts.map(|facts| (facts, place < last)).map_err(|error| slot.set(error)).ok()
+    let requests = spool.batches().context(unspooled)?.enumerate().map_while(move |(place, bytes)| {
+        let mut bytes = bytes.map_err(|error| slot.set(error)).ok()?;
+        // Encoded messages, end to end, are read as one with the fields of all.
+        let (source, facts, replace) = (source.clone(), Vec::new(), change == Change::Replace);
+        bytes.extend(match change {
+            Change::Retract => pb::RetractRequest { facts, source }.encode_to_vec(),
+            _ => pb::IngestRequest { facts, source, replace, more: replace && place < last }.encode_to_vec(),
         });
+        Some(bytes)
+    });
 
     let exchange = async {
         if change == Change::Retract {
-            let request = move |(facts, _)| pb::RetractRequest { facts, source: source.clone() };
-            let replies = client.retract(tokio_stream::iter(batches.map(request))).await?;
             let add = |tally: &mut Tally, reply: &pb::RetractResponse| {
                 tally.revision = reply.revision;
                 tally.removed += reply.removed;
                 tally.held_elsewhere += reply.held_elsewhere;
             };
-            tally.receive(replies.into_inner(), &counts, add).await
+            tally.receive(call(link, "/facetry.v1.Facetry/Retract", requests).await?, &counts, add).await
         } else {
-            let replace = change == Change::Replace;
-            let request = move |(facts, more): (_, bool)| pb::IngestRequest {
-                facts,
-                source: source.clone(),
-                replace,
-                more: replace && more,
-            };
-            let replies = client.ingest(tokio_stream::iter(batches.map(request))).await?;
             let add = |tally: &mut Tally, reply: &pb::IngestResponse| {
                 tally.revision = reply.revision;
                 tally.added += reply.added;
                 tally.removed += reply.removed;
             };
-            tally.receive(replies.into_inner(), &counts, add).await
+            tally.receive(call(link, "/facetry.v1.Facetry/Ingest", requests).await?, &counts, add).await
         }
     };
     let outcome = tokio::select! {

@@ -89,7 +89,8 @@ impl Verb {
         let source = args.source.unwrap_or_else(|| endpoint.source_name(&query));
         let (mirror, stop) = (Arc::new((endpoint, query)), cx.termination()?.shared());
 
-        cx.with_client(async |client| {
+        cx.runtime.block_on(async {
+            let link = cx.connection.link().await?;
             loop {
                 let mirror = mirror.clone();
                 let fetch = tokio::task::spawn_blocking(move || {
@@ -105,7 +106,7 @@ impl Verb {
                 let round = match fetched.context("nothing was changed") {
                     Ok(spool) => {
                         let source = source.clone();
-                        send(&cx.out, client, spool, Change::Replace, source, stop.clone()).await
+                        send(&cx.out, &link, spool, Change::Replace, source, stop.clone()).await
                     }
                     Err(error) => Err(error),
                 };

@@ -2,7 +2,7 @@
 
 use crate::completion::vector::squash;
 
-pub const INPUTS: usize = 64;
+const INPUTS: usize = 64;
 /// The first is always 1, the second is the [`prior`](Clues::prior), and the last few are spare.
 pub type Inputs = [f32; INPUTS];
 

@@ -76,8 +76,7 @@ impl Gatherer<'_> {
             self.scatter_overlaps(kb, question);
         }
 
-        let nominees = NOMINEES;
-        let lists = self.nominate(kb, slot, &known, &census, nominees.max(wanted));
+        let lists = self.nominate(kb, slot, &known, &census, NOMINEES.max(wanted));
         // Only a hub's stored answers can have escaped their mark.
         let is_new = |term| {
             let args = || question.filled(term);
@@ -87,7 +86,7 @@ impl Gatherer<'_> {
                     || !args().is_some_and(|args| kb.is_refuted(question.relation, &args)))
         };
         let (mut terms, mut core) = (Vec::new(), 0);
-        for rank in 0..nominees.max(wanted) {
+        for rank in 0..NOMINEES.max(wanted) {
             for &(_, term) in lists.iter().filter_map(|list| list.get(rank)) {
                 if !std::mem::replace(&mut self.pool.entry(term).listed, true)
                     && is_new(term)
@@ -96,7 +95,7 @@ impl Gatherer<'_> {
                     terms.push(term);
                 }
             }
-            if rank < nominees {
+            if rank < NOMINEES {
                 core = terms.len();
             } else if terms.len() >= 2 * wanted {
                 break;

@@ -88,7 +88,7 @@ impl Trials {
 
         // Each remaining fact gives a question as it stands, and one with a random term in it.
         let terms: Vec<_> = graph.terms().collect();
-        let facts = kb.evidence().flat_map(|id| graph.rows(id).map(move |args| (id, args)));
+        let facts = kb.evident_facts();
         let asked = (drawn_rate * held.len() as f32) as usize;
         let facts = facts.sample(rng, (asked / (2 * DRAWN_PER_BLIND)).max(asked.min(FEW_FACTS)));
         let blind_rate = facts.len() as f32 / graph.len() as f32;

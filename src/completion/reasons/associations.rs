@@ -4,13 +4,12 @@ use itertools::Itertools;
 
 use super::{Reason, SEARCHED, atom, fact_between, stored};
 use crate::completion::Oracle;
-use crate::completion::quantity::rounded;
 use crate::completion::question::ANCHORS;
 use crate::completion::question::Question;
 use crate::completion::signals::paths::Counts;
 use crate::completion::signals::step::Step;
 use crate::completion::signals::traits::{Trait, Traits, links};
-use crate::graph::{Kb, SlotId, TermId};
+use crate::graph::{Kb, SlotId, TermId, interval_text};
 
 /// The most entities on which a rule is counted.
 const COUNTED: usize = 1000;
@@ -138,13 +137,8 @@ fn text(kb: &Kb, traits: &Traits, step: Step, index: Trait) -> String {
         None => kb.display(traits.term(index)).into_owned(),
         Some(bins) => {
             let bin = (index - traits.group(step).start) as usize;
-            let cut = |index: Option<usize>| Some(rounded(*bins.cuts.get(index?)?));
-            match (cut(bin.checked_sub(1)), cut(Some(bin))) {
-                (Some(low), Some(high)) => format!("{low} to under {high}"),
-                (Some(low), None) => format!("{low} or more"),
-                (None, Some(high)) => format!("under {high}"),
-                (None, None) => "_".into(),
-            }
+            let low = bin.checked_sub(1).map_or(f64::NEG_INFINITY, |below| bins.cuts[below]);
+            interval_text(low, bins.cuts.get(bin).copied().unwrap_or(f64::INFINITY))
         }
     };
     atom(kb, step, "X", &end)

@@ -15,7 +15,7 @@ use super::question::Args;
 use super::signals::paths::Counts;
 use super::signals::step::Step;
 use crate::graph::{Graph, Kb, Link, RelationId, TermId};
-use crate::models::Prediction;
+use crate::models::{Prediction, percent};
 
 /// A signal that moves the score by fewer nits than this goes unmentioned.
 const SLIGHT: f32 = 0.15;
@@ -62,11 +62,11 @@ impl Reason {
 
     pub(super) fn model(kb: &Kb, entity: TermId, prediction: &Prediction) -> Reason {
         let Prediction { class, class_size, membership, .. } = prediction;
-        let (entity, percent) = (kb.display(entity), 100.0 * membership);
+        let (entity, percent) = (kb.display(entity), percent(*membership));
         Reason::remark(
             "model",
             format!(
-                "{entity} is in class {class} of {class_size} members, with probability {percent:.0}%"
+                "{entity} is in class {class} of {class_size} members, with probability {percent}"
             ),
         )
     }

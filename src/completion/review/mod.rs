@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::question::Args;
 use super::{Oracle, ScoredFact, Sources, Wish};
-use crate::graph::{RelationId, TermId, Verdict};
+use crate::graph::{RelationId, TermId};
 use crate::job::Cancelled;
 
 /// Questions that are put in search of missing facts, unless a long list is wanted.
@@ -65,20 +65,7 @@ impl<'a> Sources<'a> {
             };
             rows.into_iter().filter_map(fact).collect_vec()
         })?;
-        // A user may have said that nothing fills some blank.
-        let (graph, verdicts) = (&self.kb.graph, &self.kb.decisions.verdicts);
-        let is_ruled_out = |relation, args: &[TermId]| {
-            (0..args.len()).any(|blank| {
-                let mut pattern = graph.spell(relation, args);
-                pattern.args[blank].clear();
-                verdicts.get(&pattern) == Some(&Verdict::False)
-            })
-        };
-        let open = found
-            .into_iter()
-            .flatten()
-            .filter(|(_, id, args)| verdicts.is_empty() || !is_ruled_out(*id, args));
-        let likeliest = open.sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let likeliest = found.into_iter().flatten().sorted_by(|a, b| b.0.total_cmp(&a.0));
         let facts = likeliest
             .map(|(_, relation, args)| (relation, args))
             .unique()

@@ -133,6 +133,7 @@ impl Signals {
         let worthwhile = || relations.iter().copied().filter(|&id| budget(id) > QUICK_BUDGET / 4);
         for id in relations {
             Step::all(kb, *id).for_each(|step| drop(self.rules.remove(&step)));
+            graph.relation(*id).slots().for_each(|slot| drop(self.overlaps.remove(&slot)));
         }
 
         let steps: Vec<_> =
