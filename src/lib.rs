@@ -19,4 +19,5 @@ pub mod models;
 pub mod pb;
 pub mod server;
 pub mod store;
+mod vector;
 pub mod web;

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::question::{Args, Question};
-use super::vector::sigmoid;
 use super::{Candidate, Oracle, Pattern, Reason, Wish};
 use crate::graph::{RelationId, Role, SlotId, TermId};
+use crate::vector::sigmoid;
 
 /// The relations that a blank predicate is tried as, unless more answers are wanted.
 const RELATIONS: usize = 32;

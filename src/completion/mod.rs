@@ -18,7 +18,6 @@ mod score;
 mod signals;
 #[cfg(test)]
 mod tests;
-mod vector;
 
 pub use eval::{Evaluation, Figures, Metrics, calibration_error, evaluate};
 pub use learn::Completer;

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use super::evidence::{Gatherer, Shortlist};
 use super::question::Question;
 use super::ranker::Ranking;
-use super::vector::log_sum;
 use super::{Candidate, Completer, Completion, Pattern, Reason, Wish};
 use crate::graph::{Kb, Role, TermId};
 use crate::models::{Distribution, Models};
+use crate::vector::log_sum;
 
 /// Up to this many allowed terms are each ranked. Of more, only those that some signal nominates are.
 const EACH_RANKED: usize = 2048;

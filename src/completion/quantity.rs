@@ -4,10 +4,10 @@
 //! mixture models have an expectation too, the two are averaged.
 
 use super::question::Question;
-use super::vector::sigmoid;
 use super::{Oracle, Reason};
 use crate::graph::{Kb, Role, rounded};
 use crate::models::{Density, Distribution};
+use crate::vector::sigmoid;
 
 /// Stored values that are read.
 const SAMPLE: usize = 2000;

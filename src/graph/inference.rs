@@ -96,7 +96,8 @@ impl Schema {
         inference.find_categories(&mut infos);
 
         let rank = |slot| label_rank(graph.predicate(graph.slot(slot).relation), settings);
-        let naming = graph.slots()
+        let naming = graph
+            .slots()
             .filter(|slot| infos[slot.index()].names)
             .sorted_by_key(|&slot| rank(slot).unwrap_or(usize::MAX));
         let entities = inference.entities(&infos, |_| true).into_iter().filter(|&is| is).count();

@@ -77,7 +77,8 @@ impl Lexicon {
             let spellings: Vec<_> = guesses.iter().map(spell).collect();
             std::hint::black_box(spellings.iter().filter_map(|text| text.bytes().next()).max());
             let checked = guesses.iter().zip(spellings).zip(texts);
-            terms.extend(checked.map(|((guess, spelled), text)| guess.filter(|_| spelled == *text)));
+            terms
+                .extend(checked.map(|((guess, spelled), text)| guess.filter(|_| spelled == *text)));
         }
         terms
     }

@@ -22,7 +22,9 @@ pub(super) struct Basis {
 impl Basis {
     pub fn of(kb: &Kb) -> Basis {
         let graph = &kb.graph;
-        let slots = graph.slots().map(|slot| (kb.role(slot), graph.count(graph.slot(slot).relation) as u64));
+        let slots = graph
+            .slots()
+            .map(|slot| (kb.role(slot), graph.count(graph.slot(slot).relation) as u64));
         Basis { churn: graph.churn(), slots: slots.collect() }
     }
 

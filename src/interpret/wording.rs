@@ -57,7 +57,9 @@ impl Interpreted {
             Cell::Kind(id) => format!("any [{}]", self.name(kb, (*id).into())),
             Cell::Categories(terms) => listed_terms(kb, terms, "or"),
             Cell::Quantities(intervals) if intervals.is_empty() => "no number".into(),
-            Cell::Quantities(intervals) => listed(intervals.iter().map(|range| interval_text(range.low, range.high)), "or"),
+            Cell::Quantities(intervals) => {
+                listed(intervals.iter().map(|range| interval_text(range.low, range.high)), "or")
+            }
             Cell::Any => "anything".into(),
         }
     }

@@ -49,16 +49,18 @@ pub async fn send(
     // A request stream cannot fail, so it ends early and leaves the cause here.
     let failure = Arc::new(OnceLock::new());
     let (slot, last) = (failure.clone(), counts.len() - 1);
-    let requests = spool.batches().context(unspooled)?.enumerate().map_while(move |(place, bytes)| {
-        let mut bytes = bytes.map_err(|error| slot.set(error)).ok()?;
-        // Encoded messages, end to end, are read as one with the fields of all.
-        let (source, facts, replace) = (source.clone(), Vec::new(), change == Change::Replace);
-        bytes.extend(match change {
-            Change::Retract => pb::RetractRequest { facts, source }.encode_to_vec(),
-            _ => pb::IngestRequest { facts, source, replace, more: replace && place < last }.encode_to_vec(),
+    let requests =
+        spool.batches().context(unspooled)?.enumerate().map_while(move |(place, bytes)| {
+            let mut bytes = bytes.map_err(|error| slot.set(error)).ok()?;
+            // Encoded messages, end to end, are read as one with the fields of all.
+            let (source, facts, replace) = (source.clone(), Vec::new(), change == Change::Replace);
+            bytes.extend(match change {
+                Change::Retract => pb::RetractRequest { facts, source }.encode_to_vec(),
+                _ => pb::IngestRequest { facts, source, replace, more: replace && place < last }
+                    .encode_to_vec(),
+            });
+            Some(bytes)
         });
-        Some(bytes)
-    });
 
     let exchange = async {
         if change == Change::Retract {
@@ -67,14 +69,18 @@ pub async fn send(
                 tally.removed += reply.removed;
                 tally.held_elsewhere += reply.held_elsewhere;
             };
-            tally.receive(call(link, "/facetry.v1.Facetry/Retract", requests).await?, &counts, add).await
+            tally
+                .receive(call(link, "/facetry.v1.Facetry/Retract", requests).await?, &counts, add)
+                .await
         } else {
             let add = |tally: &mut Tally, reply: &pb::IngestResponse| {
                 tally.revision = reply.revision;
                 tally.added += reply.added;
                 tally.removed += reply.removed;
             };
-            tally.receive(call(link, "/facetry.v1.Facetry/Ingest", requests).await?, &counts, add).await
+            tally
+                .receive(call(link, "/facetry.v1.Facetry/Ingest", requests).await?, &counts, add)
+                .await
         }
     };
     let outcome = tokio::select! {

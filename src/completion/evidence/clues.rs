@@ -1,6 +1,6 @@
 //! What is known about one candidate, and its form as the ranker's inputs.
 
-use crate::completion::vector::squash;
+use crate::vector::squash;
 
 const INPUTS: usize = 64;
 /// The first is always 1, the second is the [`prior`](Clues::prior), and the last few are spare.

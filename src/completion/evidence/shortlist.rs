@@ -10,8 +10,8 @@ use crate::completion::signals::census::Census;
 use crate::completion::signals::portraits::Portrait;
 use crate::completion::signals::tally::Best;
 use crate::completion::signals::traits::Trait;
-use crate::completion::vector::{dot, vectorised};
 use crate::graph::{Kb, Role, SlotId, TermId};
+use crate::vector::{dot, vectorised};
 
 /// The candidates that each signal nominates for the core of a shortlist.
 const NOMINEES: usize = 14;

@@ -9,9 +9,9 @@ use super::network::{Lesson, Packed, Schedule, Twins};
 use super::plateau::Plateau;
 use super::trials::{Outcome, Trial};
 use crate::completion::evidence::Inputs;
-use crate::completion::vector::{log_sum, sigmoid};
 use crate::graph::SlotId;
 use crate::job::{Cancelled, Job};
+use crate::vector::{log_sum, sigmoid};
 
 const SCHEDULE: Schedule = Schedule { epochs: 10, decay: 3000.0 };
 /// The best candidates of a trial, on which the chance of further answers is fitted.

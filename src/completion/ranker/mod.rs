@@ -8,9 +8,9 @@ mod trials;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Clues, Inputs, Setting, Shortlist};
-use super::vector::log_sum;
 use crate::graph::SlotId;
 use crate::job::{Cancelled, Job};
+use crate::vector::log_sum;
 use gauge::Gauge;
 pub use gauge::Outlook;
 use network::{Lesson, Packed, Schedule, Twins};

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::completion::evidence::Inputs;
-use crate::completion::vector::{add_scaled, dot, vectorised};
 use crate::graph::SlotId;
 use crate::job::{Cancelled, Job, Rng, task_rng};
+use crate::vector::{add_scaled, dot, vectorised};
 
 /// Inputs, and hidden units.
 const WIDTH: usize = size_of::<Inputs>() / size_of::<f32>();

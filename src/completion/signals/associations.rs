@@ -11,9 +11,9 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::traits::{Trait, Traits, links};
-use crate::completion::vector::{add_scaled, dot, sigmoid, vectorised};
 use crate::graph::{Kb, TermId};
 use crate::job::{Cancelled, Job, Rng};
+use crate::vector::{add_scaled, dot, sigmoid, vectorised};
 
 pub const RANK: usize = 32;
 pub type Profile = [f32; RANK];

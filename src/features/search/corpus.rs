@@ -79,6 +79,12 @@ impl Sheet {
         tuples.map(|(row, tuple)| (tuple, self.weights.get(row).copied().unwrap_or(1)))
     }
 
+    /// The same for a sheet of `N` columns, several times faster.
+    pub fn fixed_rows<const N: usize>(&self) -> impl Iterator<Item = (&[u32; N], u32)> {
+        let tuples = self.tuples.as_chunks().0.iter().enumerate();
+        tuples.map(|(row, tuple)| (tuple, self.weights.get(row).copied().unwrap_or(1)))
+    }
+
     /// By column, each symbol's share of the facts.
     fn shares(&self) -> Vec<FxHashMap<u32, f64>> {
         let mut shares = vec![FxHashMap::default(); self.kinds.len()];

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Corpus;
 use super::length::{ln_factorial, ln_rising};
 use super::solution::Layer;
+use super::{Corpus, Sheet};
 use crate::features::alphabet::TABLE_WIDTH;
 
 /// Where one table lies among the cells.
@@ -30,6 +30,19 @@ impl Layout {
     }
 }
 
+/// Adds a sheet of `N` columns to its table.
+fn count<const N: usize>(
+    sheet: &Sheet,
+    values: &[u8],
+    strides: [usize; TABLE_WIDTH],
+    table: &mut [u32],
+) {
+    for (tuple, weight) in sheet.fixed_rows::<N>() {
+        let places = (0..N).map(|c| usize::from(values[tuple[c] as usize]) * strides[c]);
+        table[places.sum::<usize>()] += weight;
+    }
+}
+
 impl Counts {
     pub fn new(corpus: &Corpus, layer: &Layer, kinds: &[usize]) -> Counts {
         let sheets = kinds.iter().flat_map(|&kind| &corpus.kinds[kind].sheets);
@@ -46,10 +59,10 @@ impl Counts {
             let strides = [widths[1] * widths[2], widths[2], 1];
             cells.resize(start + size, 0);
             let table = &mut cells[start..];
-            for (tuple, weight) in sheet.rows() {
-                let place =
-                    |(&s, stride): (&u32, usize)| usize::from(layer.values[s as usize]) * stride;
-                table[tuple.iter().zip(strides).map(place).sum::<usize>()] += weight;
+            match sheet.kinds.len() {
+                1 => count::<1>(sheet, &layer.values, strides, table),
+                2 => count::<2>(sheet, &layer.values, strides, table),
+                _ => count::<TABLE_WIDTH>(sheet, &layer.values, strides, table),
             }
             tables.push(Layout { sheet: index, start, size, widths, strides });
         }

@@ -1,17 +1,20 @@
 //! Single-symbol moves in one layer, with all the other layers frozen. This is the hot loop.
 
-use itertools::Itertools;
-use smallvec::SmallVec;
+use std::iter::repeat_n;
+use std::ops::Range;
 
-use super::length::{Class, ln_factorial, ln_rising, tally};
+use itertools::Itertools;
+use pulp::{Arch, Simd, WithSimd};
+
+use super::length::{Class, tally};
+use super::price::{LANES, Lanes, Price, lanes, sum};
 use super::solution::Layer;
 use super::{Corpus, Counts, Solution};
 use crate::features::MOST_VALUES;
+use crate::features::alphabet::TABLE_WIDTH;
 
-/// Rows of up to this many facts are multiplied out, which needs no logarithm.
-const SHORT_ROW: u32 = 6;
-/// A product of this many counts, and one short row more, cannot leave the range of a float.
-const MOST_FACTORS: u32 = 24;
+/// Stands for the count of an empty class, and cancels out.
+const NOBODY: f64 = 1e-12;
 
 /// How the links of one port index their table.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +28,10 @@ struct Door {
     others: [u32; 2],
     pseudo_count: f64,
     subtracts: bool,
+    /// Those that the symbol fills, as a bit mask.
+    columns: u8,
+    /// The table's first port.
+    first: u32,
 }
 
 /// The facts of the symbol in hand that share a port and the values of their other symbols.
@@ -33,6 +40,28 @@ struct Row {
     port: u32,
     /// The cell within the table, were the symbol's value 0.
     base: u32,
+    facts: u32,
+    /// The values in the other columns.
+    others: [u8; 2],
+}
+
+impl Door {
+    /// Where a row is counted under some value.
+    fn cell(&self, row: &Row, value: usize) -> usize {
+        (self.table + row.base) as usize + value * self.own as usize
+    }
+
+    /// The values under which a row can share a cell with one that enters by another door. Where
+    /// that has the symbol and this has another, the two must have the same value.
+    fn meetings(&self, row: &Row, other: &Door, width: usize) -> Range<u32> {
+        let theirs = other.columns & !self.columns;
+        if theirs == 0 {
+            return 0..width as u32;
+        }
+        let is_second = !self.columns & (theirs - 1) & !theirs != 0;
+        let value = u32::from(row.others[usize::from(is_second)]);
+        value..value + 1
+    }
 }
 
 /// The symbols of one kind, summed by value.
@@ -48,12 +77,14 @@ struct Census {
 pub struct Focus<'a> {
     corpus: &'a Corpus,
     layer: &'a mut Layer,
-    counts: Counts,
+    /// Those of the tables, and then enough for spare lanes to read.
+    cells: Vec<f64>,
     censuses: Vec<Census>,
     doors: Vec<Door>,
     /// The number of facts in each of `rows`. All zero between moves.
     tallies: Vec<u32>,
     rows: Vec<Row>,
+    costs: [f64; MOST_VALUES],
     /// Roughly the nanoseconds that the moves so far have taken.
     pub work: u64,
 }
@@ -98,11 +129,16 @@ impl<'a> Focus<'a> {
                 }
                 (door.table, door.tally) = (table.start as u32, tallies as u32);
                 (door.pseudo_count, door.subtracts) = (table.pseudo_count(), sheet.sign < 0.0);
+                door.first = corpus.ports_of[table.sheet].start as u32;
+                door.columns = corpus.ports[port];
                 tallies += table.size;
             }
         }
         let (tallies, rows) = (vec![0; tallies], Vec::new());
-        Focus { corpus, layer, counts, censuses, doors, tallies, rows, work: 0 }
+        let padding = LANES * doors.iter().map(|door| door.own as usize).max().unwrap_or(0);
+        let cells =
+            counts.cells.iter().map(|&count| count.into()).chain(repeat_n(0.0, padding)).collect();
+        Focus { corpus, layer, cells, censuses, doors, tallies, rows, costs: [0.0; _], work: 0 }
     }
 
     /// Gives a symbol the value that `choose` picks, and says whether that is a new one.
@@ -117,30 +153,28 @@ impl<'a> Focus<'a> {
     ) -> bool {
         let old = usize::from(self.layer.values[symbol]);
         let rows = self.gather(symbol);
-        self.shift(rows, old, u32::wrapping_sub);
-        let mut costs = [0.0; MOST_VALUES];
-        let costs = &mut costs[..self.censuses[member].values.len()];
-        self.table_costs(rows, costs);
-
+        for row in &mut self.rows[..rows] {
+            let door = &self.doors[row.port as usize];
+            row.facts = self.tallies[(door.tally + row.base) as usize];
+            self.cells[door.cell(row, old)] -= f64::from(row.facts);
+        }
         let census = &mut self.censuses[member];
         let (kind, own) = (&self.corpus.kinds[census.kind], Class::of(self.corpus, symbol));
-        let first = census.firsts[symbol - kind.symbols.start] as usize;
-        let (classes, values) = (&mut census.classes[first..], &mut census.values);
-        (classes[old], values[old]) = (classes[old].without(own), values[old].without(own));
-        for ((cost, class), value) in costs.iter_mut().zip(&*classes).zip(&*values) {
-            *cost += class.with(own).nits(kind.skewed) - class.nits(kind.skewed);
-            *cost -= census.strictness
-                * (ln_factorial(value.members + own.members) - ln_factorial(value.members));
-        }
-        let new = choose(costs, old);
-        (classes[new], values[new]) = (classes[new].with(own), values[new].with(own));
+        let (first, width) =
+            (census.firsts[symbol - kind.symbols.start] as usize, census.values.len());
+        census.change(first, old, |class| class.without(own));
+        let skewed = kind.skewed;
+        Arch::new().dispatch(Pricing { focus: self, rows, member, first, own, skewed });
+        let new = choose(&mut self.costs[..width], old);
+        self.censuses[member].change(first, new, |class| class.with(own));
 
-        self.shift(rows, new, u32::wrapping_add);
         for row in &self.rows[..rows] {
-            self.tallies[(self.doors[row.port as usize].tally + row.base) as usize] = 0;
+            let door = &self.doors[row.port as usize];
+            self.cells[door.cell(row, new)] += f64::from(row.facts);
+            self.tallies[(door.tally + row.base) as usize] = 0;
         }
         self.layer.values[symbol] = new as u8;
-        self.work += (40 + 20 * costs.len() + rows * (8 + costs.len())) as u64;
+        self.work += (40 + 20 * width + rows * (8 + width)) as u64;
         new != old
     }
 
@@ -155,77 +189,126 @@ impl<'a> Focus<'a> {
         let mut rows = 0;
         for (index, link) in links.clone().zip(&corpus.links.items[links]) {
             let door = &self.doors[link.port as usize];
-            let mut base = u32::from(values[link.other as usize]) * door.others[0];
-            if let Some(&third) = corpus.thirds.get(index) {
-                base += u32::from(values[third as usize]) * door.others[1];
-            }
+            let third = corpus.thirds.get(index).map_or(0, |&third| values[third as usize]);
+            let others = [values[link.other as usize], third];
+            let base = u32::from(others[0]) * door.others[0] + u32::from(third) * door.others[1];
             // Written every time and kept only if new, as a branch here would be unpredictable.
             let tally = &mut self.tallies[(door.tally + base) as usize];
-            self.rows[rows] = Row { port: link.port, base };
+            self.rows[rows] = Row { port: link.port, base, facts: 0, others };
             rows += usize::from(*tally == 0);
             *tally += corpus.weights.get(index).copied().unwrap_or(1);
         }
         rows
     }
 
-    fn shift(&mut self, rows: usize, value: usize, change: impl Fn(u32, u32) -> u32) {
+    /// What putting the rows back into the tables earns and loses, under the values from `start` on.
+    #[inline(always)]
+    fn table_prices<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: usize,
+        start: usize,
+        width: usize,
+    ) -> [Price; 2] {
+        let [mut gains, mut losses] = [Price::ZERO; 2];
+        let mut long = 0;
         for row in &self.rows[..rows] {
             let door = &self.doors[row.port as usize];
-            let cell = (door.table + row.base + value as u32 * door.own) as usize;
-            let facts = self.tallies[(door.tally + row.base) as usize];
-            self.counts.cells[cell] = change(self.counts.cells[cell], facts);
+            let stride = door.own as usize;
+            let cells = &self.cells[door.cell(row, start)..][..(LANES - 1) * stride + 1];
+            let mut held =
+                sum(simd, [door.pseudo_count; LANES], &lanes(|lane| cells[lane * stride]));
+            // Rows that enter one table by different ports can meet in a cell. There, those of
+            // the port that comes first go in first.
+            for earlier in &self.doors[door.first as usize..row.port as usize] {
+                for value in door.meetings(row, earlier, width) {
+                    let base = (row.base + value * door.own).checked_sub(value * earlier.own);
+                    let met = base.map_or(0, |base| self.tallies[(earlier.tally + base) as usize]);
+                    if met > 0 {
+                        held = sum(
+                            simd,
+                            held,
+                            &lanes(|lane| {
+                                f64::from(met * u32::from(start + lane == value as usize))
+                            }),
+                        );
+                    }
+                }
+            }
+            long += usize::from(row.facts > 6 || door.subtracts);
+            if door.subtracts {
+                losses.rise(simd, held, row.facts);
+            } else {
+                gains.rise(simd, held, row.facts);
+            }
+        }
+        self.work += if start == 0 { (20 * long * width) as u64 } else { 0 };
+        [gains, losses]
+    }
+}
+
+/// The work of filling in a focus's costs, which is compiled for each set of vector instructions.
+struct Pricing<'f, 'a> {
+    focus: &'f mut Focus<'a>,
+    rows: usize,
+    member: usize,
+    first: usize,
+    own: Class,
+    skewed: bool,
+}
+
+impl WithSimd for Pricing<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Pricing { focus, rows, member, first, own, skewed } = self;
+        let width = focus.censuses[member].values.len();
+        for start in (0..width).step_by(LANES) {
+            let mut prices = focus.table_prices(simd, rows, start, width);
+            // Spare lanes repeat the last value.
+            let values = std::array::from_fn(|lane| (start + lane).min(width - 1));
+            focus.costs.as_chunks_mut().0[start / LANES] =
+                focus.censuses[member].costs(simd, &mut prices, first, own, skewed, &values);
+        }
+    }
+}
+
+impl Census {
+    fn change(&mut self, first: usize, value: usize, change: impl Fn(Class) -> Class) {
+        for class in [&mut self.classes[first + value], &mut self.values[value]] {
+            *class = change(*class);
         }
     }
 
-    /// Adds the cost of putting the rows back into the tables, under each value.
-    fn table_costs(&mut self, rows: usize, costs: &mut [f64]) {
-        let (mut products, mut held) = ([1.0_f64; MOST_VALUES], [0.0; MOST_VALUES]);
-        let (products, held) = (&mut products[..costs.len()], &mut held[..costs.len()]);
-        let flush = |costs: &mut [f64], products: &mut [f64]| {
-            for (cost, product) in costs.iter_mut().zip(products) {
-                *cost -= std::mem::replace(product, 1.0).ln();
-            }
-        };
-        let (mut factors, mut table) = (0, u32::MAX);
-        let mut entered = SmallVec::<[u32; 8]>::new();
-        for row in &self.rows[..rows] {
-            let door = &self.doors[row.port as usize];
-            let cells = &self.counts.cells[(door.table + row.base) as usize..];
-            for (value, held) in held.iter_mut().enumerate() {
-                *held = f64::from(cells[value * door.own as usize]) + door.pseudo_count;
-            }
-            if door.table != table {
-                table = door.table;
-                entered.clear();
-            }
-            // Rows that enter one table by different ports can meet in a cell. There, those of
-            // the port that comes first go in first.
-            for &earlier in entered.iter().take_while(|&&port| port != row.port) {
-                let earlier = &self.doors[earlier as usize];
-                for (value, held) in (0..).zip(held.iter_mut()) {
-                    let base = (row.base + value * door.own).checked_sub(value * earlier.own);
-                    *held += base.map_or(0, |b| self.tallies[(earlier.tally + b) as usize]) as f64;
-                }
-            }
-            if !entered.contains(&row.port) {
-                entered.push(row.port);
-            }
-            let facts = self.tallies[(door.tally + row.base) as usize];
-            if facts > SHORT_ROW || door.subtracts {
-                let sign = if door.subtracts { -1.0 } else { 1.0 };
-                costs.iter_mut().zip(&*held).for_each(|(c, &x)| *c -= sign * ln_rising(x, facts));
-                self.work += 20 * costs.len() as u64;
-                continue;
-            }
-            for earlier in 0..facts {
-                products.iter_mut().zip(&*held).for_each(|(p, x)| *p *= x + f64::from(earlier));
-            }
-            factors += facts;
-            if factors >= MOST_FACTORS {
-                flush(costs, products);
-                factors = 0;
-            }
+    /// The cost of giving each of some values to `own`, given what its facts earn and lose in the tables.
+    #[inline(always)]
+    fn costs(
+        &self,
+        simd: impl Simd,
+        [gains, losses]: &mut [Price; 2],
+        first: usize,
+        own: Class,
+        degrees_known: bool,
+        values: &[usize; LANES],
+    ) -> Lanes {
+        let classes = values.map(|value| self.classes[first + value]);
+        let occurrences = lanes(|i| f64::from(classes[i].occurrences));
+        if !degrees_known {
+            let members = lanes(|i| f64::from(classes[i].members).max(NOBODY));
+            losses.rise(
+                simd,
+                lanes(|i| occurrences[i] + members[i]),
+                own.occurrences + own.members,
+            );
+            gains.rise(simd, members, own.members);
+        } else if own.occurrences > 0 {
+            losses.rise(simd, lanes(|i| occurrences[i] + 1.0), own.occurrences);
         }
-        flush(costs, products);
+        let mut assignment = Price::ZERO;
+        let members = lanes(|i| f64::from(self.values[values[i]].members) + 1.0);
+        assignment.rise(simd, members, own.members);
+        let (gains, losses, assignment) = (gains.total(), losses.total(), assignment.total());
+        lanes(|i| losses[i] - gains[i] - self.strictness * assignment[i])
     }
 }

@@ -10,6 +10,7 @@ mod improve;
 mod length;
 mod moves;
 mod plan;
+mod price;
 mod solution;
 mod spectral;
 mod strictness;

@@ -182,11 +182,15 @@ impl<'a> Worker<'a> {
     ) {
         let occurrences = &self.corpus.occurrences;
         let levels = schedule(1.0, 0.05, sweeps).chain([0.0; 3]).collect_vec();
+        let mut floor = (0.0, 0.0);
         self.sweep(solution, layers, kinds, &levels, |level, symbol, costs, old, rng| {
             if level == 0.0 {
                 return descend(costs, old, TIE);
             }
-            let temperature = 0.9 * level.powf(0.3) + level * heat * f64::from(occurrences[symbol]);
+            if floor.0 != level {
+                floor = (level, 0.9 * level.powf(0.3));
+            }
+            let temperature = floor.1 + level * heat * f64::from(occurrences[symbol]);
             heat_bath(costs, temperature, rng)
         });
     }

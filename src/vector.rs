@@ -2,6 +2,8 @@
 //!
 //! Sums are taken in a fixed order, so the result is the same whatever instructions are used.
 
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+
 const LANES: usize = 16;
 
 /// Runs `work`, compiled for the best instructions of this processor as far as it is inlined.
@@ -49,4 +51,31 @@ pub fn sigmoid(logit: f32) -> f32 {
 pub fn log_sum(logits: impl Iterator<Item = f32> + Clone) -> f32 {
     let top = logits.clone().fold(f32::MIN, f32::max);
     top + logits.map(|logit| (logit - top).exp()).sum::<f32>().max(1.0).ln()
+}
+
+/// The natural logarithm of a positive normal number, to 15 digits, with no branch and no call.
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    /// A float whose last bits count in ones.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    // x is 2^exponent times a fraction between √½ and √2.
+    let shifted = x.to_bits() + (1_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64::from_bits(WHOLE.to_bits() | shifted >> 52) - (WHOLE + 1023.0);
+    let fraction = f64::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
+    // The series of 2 artanh(s), in two halves that do not wait for each other.
+    let s = (fraction - 1.0) / (fraction + 1.0);
+    let (s2, s4) = (s * s, s * s * (s * s));
+    let even = 2.0 + s4 * (2.0 / 5.0 + s4 * (2.0 / 9.0 + s4 * (2.0 / 13.0 + s4 * (2.0 / 17.0))));
+    let odd = 2.0 / 3.0 + s4 * (2.0 / 7.0 + s4 * (2.0 / 11.0 + s4 * (2.0 / 15.0)));
+    exponent * LN_2 + s * (even + s2 * odd)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_logarithm_agrees_with_the_librarys() {
+        for x in (-7000..7000).map(|step| 1.1_f64.powi(step)) {
+            assert!((super::ln(x) - x.ln()).abs() <= 4e-15 * x.ln().abs(), "{x}");
+        }
+    }
 }
