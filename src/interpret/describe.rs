@@ -134,9 +134,12 @@ pub(super) fn hints<M>(
     }
     let kept: BTreeSet<ConceptId> = hints.keys().copied().collect();
     let is_new = |set: &Set| !kept.contains(&set.id);
-    hints.extend(all_kinds.describe(kb, is_new, &Groups::default(), job)?);
     let of_kinds = groups(all_kinds.sets);
-    hints.extend(in_each(&families, |family| family.describe(kb, is_new, &of_kinds, job))?);
+    let (for_kinds, for_values) = rayon::join(
+        || all_kinds.describe(kb, is_new, &Groups::default(), job),
+        || in_each(&families, |family| family.describe(kb, is_new, &of_kinds, job)),
+    );
+    hints.extend(for_kinds?.into_iter().chain(for_values?));
 
     let is_described = |set: &&Set| {
         let hints = &hints[&set.id];

@@ -11,7 +11,6 @@ use super::price::{LANES, Lanes, Price, lanes, sum};
 use super::solution::Layer;
 use super::{Corpus, Counts, Solution};
 use crate::features::MOST_VALUES;
-use crate::features::alphabet::TABLE_WIDTH;
 
 /// Stands for the count of an empty class, and cancels out.
 const NOBODY: f64 = 1e-12;

@@ -1,5 +1,7 @@
 //! Local search over whole features. Work goes to the moves that have lately paid best.
 
+use std::iter::repeat_n;
+
 use itertools::Itertools;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
@@ -19,6 +21,17 @@ enum Reach {
     /// The kinds of one table. A feature that shows only between two kinds is found no other way.
     Table,
     All,
+}
+
+impl Reach {
+    /// The moves that are tried together.
+    fn batch(self) -> usize {
+        match self {
+            Reach::All => 2,
+            Reach::Table => 6,
+            Reach::Kind => 12,
+        }
+    }
 }
 
 /// What one sort of move has lately cost and earned.
@@ -57,29 +70,47 @@ impl Worker<'_> {
         let occurrences: u64 = leads.iter().map(|&kind| corpus.kinds[kind].occurrences).sum();
         let (end, mut fruitless) = (self.work + budget, 0);
         while self.work < end && fruitless < patience && !self.is_cancelled() {
-            // A batch is all of one sort, so that its moves take about equally long.
             let weights =
                 WeightedIndex::new(self.weights(&arms)).expect("the weights are positive");
-            let arm = &mut arms[self.rng.sample(weights)];
-            let (base, start) = (solution.clone(), self.work);
-            let attempt = |worker: &mut Self, _| {
+            let mut drawn = vec![self.rng.sample(&weights)];
+            let is_small = corpus.size() < SMALL;
+            if !is_small {
+                // The short moves of a second arm keep busy the threads that the long ones leave idle.
+                drawn.push(self.rng.sample(&weights));
+                drawn.sort_by_key(|&arm| arms[arm].reach.batch());
+                drawn.dedup();
+            }
+            let base = solution.clone();
+            let attempt = |worker: &mut Self, arm: usize| {
+                let start = worker.work;
                 worker.work += 2000 + corpus.size() / 10;
-                let kinds = worker.reach(leads, arm.reach);
-                let solution = worker.propose(&base, arm.what, &kinds)?;
-                Some(Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds })
+                let kinds = worker.reach(leads, arms[arm].reach);
+                let proposal = worker.propose(&base, arms[arm].what, &kinds).map(|solution| {
+                    Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds }
+                });
+                (arm, worker.work - start, proposal)
             };
-            let proposals = match arm.reach {
-                _ if corpus.size() < SMALL => vec![attempt(self, 0)],
-                Reach::All => self.each(0..2, attempt),
-                Reach::Table => self.each(0..6, attempt),
-                Reach::Kind => self.each(0..12, attempt),
+            let mut attempts = match is_small {
+                true => vec![attempt(self, drawn[0])],
+                false => {
+                    let batch =
+                        drawn.iter().flat_map(|&arm| repeat_n(arm, arms[arm].reach.batch()));
+                    self.each(batch, attempt)
+                }
             };
-            let gain = self.adopt(solution, proposals.into_iter().flatten().collect());
-            let work = self.work - start;
-            fruitless = if gain > 1e-5 * occurrences as f64 { 0 } else { fruitless + work };
-            arm.tries = 0.8 * arm.tries + 1.0;
-            arm.work = 0.8 * arm.work + work as f64;
-            arm.gain = 0.8 * arm.gain + gain;
+            for arm in drawn {
+                let own = attempts.extract_if(.., |attempt| attempt.0 == arm);
+                let (works, proposals): (Vec<_>, Vec<_>) =
+                    own.map(|(_, work, one)| (work, one)).unzip();
+                let start = self.work;
+                let gain = self.adopt(solution, &base, proposals.into_iter().flatten().collect());
+                let work = self.work - start + works.into_iter().sum::<u64>();
+                fruitless = if gain > 1e-5 * occurrences as f64 { 0 } else { fruitless + work };
+                let arm = &mut arms[arm];
+                arm.tries = 0.8 * arm.tries + 1.0;
+                arm.work = 0.8 * arm.work + work as f64;
+                arm.gain = 0.8 * arm.gain + gain;
+            }
         }
     }
 
@@ -99,7 +130,7 @@ impl Worker<'_> {
             worker.settle(&mut solution, &[layer], &kinds, 0.02, worker.sweeps() / 2);
             Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds }
         });
-        self.adopt(solution, proposals);
+        self.adopt(solution, &base, proposals);
     }
 
     /// Seeks each layer afresh, with room for more values, in case it lacks some.
@@ -111,7 +142,7 @@ impl Worker<'_> {
             worker.settle(&mut solution, &[layer], &kinds, Seed::Spectral.heat(), 2);
             Proposal { gain: worker.gain(&base, &solution, &kinds), solution, kinds: kinds.clone() }
         });
-        self.adopt(solution, proposals);
+        self.adopt(solution, &base, proposals);
     }
 
     /// How often to try each arm, so that its share of the work follows its yield.
@@ -155,18 +186,24 @@ impl Worker<'_> {
         self.nits(base, &layers, kinds) - self.nits(proposal, &layers, kinds)
     }
 
-    /// Takes over, best first, the proposals that still gain. Returns the whole gain.
-    fn adopt(&mut self, solution: &mut Solution, mut proposals: Vec<Proposal>) -> f64 {
+    /// Takes over, best first, the changes to `base` that still gain. Returns the whole gain.
+    fn adopt(
+        &mut self,
+        solution: &mut Solution,
+        base: &Solution,
+        mut proposals: Vec<Proposal>,
+    ) -> f64 {
         proposals.retain(|proposal| proposal.gain > TIE);
         proposals.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-        let (base, mut total) = (solution.clone(), 0.0);
+        let mut total = 0.0;
         for Proposal { solution: proposed, kinds, gain } in proposals {
             let mut next = solution.clone();
-            for (layer, &kind) in proposed.changed_from(&base).into_iter().cartesian_product(&kinds)
+            for (layer, &kind) in proposed.changed_from(base).into_iter().cartesian_product(&kinds)
             {
                 next.copy(self.corpus, layer, kind, &proposed, layer);
             }
-            let gain = if total > 0.0 { self.gain(solution, &next, &kinds) } else { gain };
+            let is_base = solution.changed_from(base).is_empty();
+            let gain = if is_base { gain } else { self.gain(solution, &next, &kinds) };
             if gain > TIE {
                 (*solution, total) = (next, total + gain);
             }

@@ -82,7 +82,11 @@ impl<'a> Worker<'a> {
     ) -> Vec<T> {
         let forks = inputs.into_iter().map(|input| (self.fork(self.corpus), input)).collect_vec();
         let run = |(mut fork, input)| (task(&mut fork, input), fork.work);
-        let results: Vec<_> = forks.into_par_iter().with_max_len(1).map(run).collect();
+        // Threads take the tasks in order, so the long ones should come first.
+        let numbered = forks.into_iter().enumerate().par_bridge();
+        let mut results: Vec<_> = numbered.map(|(number, fork)| (number, run(fork))).collect();
+        results.sort_unstable_by_key(|&(number, _)| number);
+        let results = results.into_iter().map(|(_, result)| result).collect_vec();
         self.work += results.iter().map(|(_, work)| work).sum::<u64>();
         results.into_iter().map(|(result, _)| result).collect()
     }
