@@ -1,6 +1,6 @@
 //! Code lengths: their units, and the adaptive code that every message here is built from.
 
-use std::f64::consts::LN_2;
+use std::f64::consts::{LN_2, TAU};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,9 +18,25 @@ impl From<Nits> for Bits {
     }
 }
 
-/// `ln Γ(x)` for positive `x`.
+/// `ln Γ(x)` for positive `x`, to eleven places. The searches spend much of their time here.
+#[inline]
 pub fn ln_gamma(x: f64) -> f64 {
-    libm::lgamma(x)
+    const STIRLING_FROM: f64 = 8.0;
+    let stirling = |x: f64| (x - 0.5) * x.ln() - x + 0.5 * TAU.ln() + stirling_series(1.0 / x);
+    if x >= STIRLING_FROM {
+        return stirling(x);
+    }
+    let steps = (x * (x + 1.0) * ((x + 2.0) * (x + 3.0)))
+        * ((x + 4.0) * (x + 5.0) * ((x + 6.0) * (x + 7.0)));
+    stirling(x + STIRLING_FROM) - steps.ln()
+}
+
+/// What `ln Γ(x)` has beyond Stirling's formula, given `1 / x`.
+#[inline(always)]
+pub fn stirling_series(inverse: f64) -> f64 {
+    let square = inverse * inverse;
+    inverse
+        * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0 - square * (1.0 / 1680.0))))
 }
 
 /// `ln n!`.
@@ -48,6 +64,14 @@ pub fn adaptive_nits(counts: impl IntoIterator<Item = f64>, states: f64, pseudo:
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_gamma_function_agrees_with_the_librarys() {
+        for x in (-300..200).map(|step| 1.1_f64.powi(step)) {
+            let exact = libm::lgamma(x);
+            assert!((ln_gamma(x) - exact).abs() < 1e-11 + 1e-15 * exact.abs(), "{x}");
+        }
+    }
 
     #[test]
     fn the_adaptive_code_equals_sending_one_symbol_at_a_time() {

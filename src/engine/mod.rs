@@ -133,15 +133,28 @@ impl Engine {
 
     /// Writes a set of facts so that the ids and the index depend on nothing but the set.
     pub fn load(&self, facts: FactSet) -> Result<(), Error> {
-        let mut batch = Vec::new();
-        let send = |batch: &mut Vec<Fact>| {
-            self.write(Write { assert: std::mem::take(batch), ..Write::default() }).map(drop)
+        let (mut batch, mut pending) = (Vec::new(), None);
+        let finish = |answer: Option<oneshot::Receiver<writer::Answers>>| {
+            let answers = answer.map(oneshot::Receiver::blocking_recv).transpose();
+            answers
+                .map_err(|_| Error::Stopped)?
+                .into_iter()
+                .flatten()
+                .try_for_each(|one| one.map(drop))
+        };
+        // Each batch is put together while the one before it is written.
+        let mut send = |assert: Vec<Fact>| {
+            let (reply, answer) = oneshot::channel();
+            let command = Command::Write(vec![Write { assert, ..Write::default() }], reply);
+            self.commands.blocking_send(command).map_err(|_| Error::Stopped)?;
+            finish(pending.replace(answer))
         };
         facts.try_for_each(|predicate, args| {
             batch.push(Fact::new(predicate, args));
-            if batch.len() == LOAD_BATCH { send(&mut batch) } else { Ok(()) }
+            if batch.len() == LOAD_BATCH { send(std::mem::take(&mut batch)) } else { Ok(()) }
         })?;
-        send(&mut batch)?;
+        send(batch)?;
+        finish(pending)?;
         self.ask(|reply| Command::Merge(slack::NONE, reply))
     }
 

@@ -30,7 +30,7 @@ pub mod slack {
     pub const LOOSE: f64 = 3.0;
 }
 
-type Answers = Vec<Result<Receipt, Error>>;
+pub type Answers = Vec<Result<Receipt, Error>>;
 
 pub enum Command {
     Write(Vec<Write>, oneshot::Sender<Answers>),

@@ -1,9 +1,11 @@
 //! The spelling of each term, and the term of each spelling.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use hashbrown::HashTable;
+use rayon::prelude::*;
 
 use super::TermId;
 
@@ -63,24 +65,29 @@ impl Lexicon {
 
     /// The terms of those spellings that are surely known. It may miss one in millions.
     ///
-    /// A look-up in a large lexicon waits for memory three times. Taking each step for many
+    /// A look-up in a large lexicon waits for memory four times. Taking each step for many
     /// spellings in turn lets the processor overlap those waits.
     pub fn find_most(&self, texts: &[&str]) -> Vec<Option<TermId>> {
-        let mut terms = Vec::with_capacity(texts.len());
-        for texts in texts.chunks(STRETCH) {
+        let stretch = |texts: &[&str]| {
             let hashes: Vec<_> = texts.iter().map(|text| self.hash(text)).collect();
             let table = self.table();
             let probe = |hash| Some(table.find(spread(hash), |slot| slot.hash == hash)?.term);
             let guesses: Vec<_> = hashes.into_iter().map(probe).collect();
             drop(table);
-            let spell = |guess: &Option<TermId>| guess.map_or("", |term| self.text(term));
+            let spell = |guess: &Option<TermId>| guess.map(|term| &self.texts[term.index()]);
             let spellings: Vec<_> = guesses.iter().map(spell).collect();
-            std::hint::black_box(spellings.iter().filter_map(|text| text.bytes().next()).max());
-            let checked = guesses.iter().zip(spellings).zip(texts);
-            terms
-                .extend(checked.map(|((guess, spelled), text)| guess.filter(|_| spelled == *text)));
+            black_box(spellings.iter().flatten().map(|text| text.as_bytes()[0]).max());
+            let is_right =
+                |index: usize| spellings[index].is_some_and(|text| **text == *texts[index]);
+            Vec::from_iter(
+                (0..).zip(guesses).map(|(index, guess)| guess.filter(|_| is_right(index))),
+            )
+        };
+        // A small write must not queue behind the queries that share these threads.
+        if texts.len() < 8 * STRETCH {
+            return texts.chunks(STRETCH).flat_map(stretch).collect();
         }
-        terms
+        texts.par_chunks(STRETCH).flat_map_iter(stretch).collect()
     }
 
     fn hash(&self, text: &str) -> u32 {

@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::TermId;
 
+/// Up to this many terms for each cell, a start for every term takes less room than a hash table.
+const DENSE: usize = 6;
+
 pub(super) enum Spans {
     /// Each term's start, by id, and then the end. Only a run that is large beside the catalog can afford this.
     Dense(Vec<u32>),
@@ -20,7 +23,7 @@ impl Spans {
             next += count;
             next - count
         };
-        if cells.len() * 2 >= terms {
+        if cells.len() * DENSE >= terms {
             // Placing moves each term's cursor from its own start to the start of the next.
             let mut cursors = vec![0; terms + 1];
             cells.iter().for_each(|term| cursors[term.index() + 1] += 1);
@@ -28,6 +31,7 @@ impl Spans {
             return Spans::Dense(cursors);
         }
         let mut spans = FxHashMap::<TermId, Range<u32>>::default();
+        spans.reserve(cells.len() / 2);
         cells.iter().for_each(|&term| spans.entry(term).or_default().end += 1);
         for span in spans.values_mut() {
             span.start = start(span.end);

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::factor::{Estimate, digamma};
 use super::space::{Profile, Space};
 use super::table::Table;
+use crate::vector::vectorised;
 
 /// Classes priced in one pass over an object's cells: what the vector registers hold.
 const LANES: usize = 8;
@@ -67,6 +68,7 @@ impl Encoded {
         Encoded { table, space, usual, entries, starts }
     }
 
+    #[inline]
     fn row(&self, row: u32) -> &[(u32, f64)] {
         &self.entries[self.starts[row as usize]..self.starts[row as usize + 1]]
     }
@@ -137,14 +139,20 @@ impl Encoded {
         let mut costs = vec![[0.0; LANES]; prices.len()];
         let mut near = Vec::new();
         for &(row, share) in shares {
-            for (costs, prices) in costs.iter_mut().zip(&prices) {
-                let mut sums = prices[prices.len() - 1];
-                for &(cell, value) in self.row(row) {
-                    let price = &prices[cell as usize];
-                    (0..LANES).for_each(|lane| sums[lane] += value * price[lane]);
-                }
-                *costs = sums;
-            }
+            let entries = self.row(row);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (costs, prices) in costs.iter_mut().zip(&prices) {
+                        let mut sums = prices[prices.len() - 1];
+                        for &(cell, value) in entries {
+                            let price = &prices[cell as usize];
+                            (0..LANES).for_each(|lane| sums[lane] += value * price[lane]);
+                        }
+                        *costs = sums;
+                    }
+                },
+            );
             let costs = &costs.as_flattened()[..classes.len()];
             let least = costs.iter().fold(f64::INFINITY, |a, &b| if b < a { b } else { a });
             near.clear();

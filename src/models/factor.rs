@@ -93,10 +93,8 @@ impl Factor {
         let mut factor =
             Factor { columns, codings, family, population: vec![], shared: vec![], fixed_nits };
 
-        let mut population = vec![0.0; factor.cells()];
-        for (row, weight) in table.iter() {
-            factor.encode(row, |cell, value| population[cell] += weight * value);
-        }
+        let rows = (0..table.len() as u32).zip(table.weights.iter().copied());
+        let population = factor.tally(table, rows);
         let mut shared = vec![0.0; factor.cells()];
         factor.costs(&population, Estimate::Mean, &mut shared);
         factor.fixed_nits += factor.own_nits(&population) - dot(&population, &shared);
@@ -172,7 +170,24 @@ impl Factor {
     /// Gives `add` the cells of an object, with their values.
     #[inline]
     pub fn encode(&self, row: &[f64], add: impl FnMut(usize, f64)) {
-        let values = self.columns.iter().map(|&column| row[column]);
+        self.encode_own(self.columns.iter().map(|&column| row[column]), add);
+    }
+
+    /// The cells of some rows together, each with a weight.
+    pub fn tally(
+        &self,
+        table: &Table,
+        rows: impl ExactSizeIterator<Item = (u32, f64)>,
+    ) -> Vec<f64> {
+        let mut cells = vec![0.0; self.cells()];
+        table.tally(&self.columns, rows, |values, weight| {
+            self.encode_own(values.iter().copied(), |cell, value| cells[cell] += weight * value);
+        });
+        cells
+    }
+
+    #[inline]
+    fn encode_own(&self, values: impl Iterator<Item = f64> + Clone, add: impl FnMut(usize, f64)) {
         match &self.family {
             Family::Multistate(family) => family.encode(&self.codings, values, add),
             Family::Gaussian(family) => family.encode(values, add),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::coding::Coding;
-use super::encoded::Class;
+use super::encoded::{Class, Share};
 use super::factor::Factor;
 use super::space::Space;
 use super::table::Table;
@@ -68,12 +68,9 @@ impl<'a> Judge<'a> {
         let tally = |class: &Arc<Class>| {
             let per_row = if factor.is_normal() { factor.cells() } else { factor.columns.len() };
             self.work += 8 * class.shares.len() * per_row + 20 * factor.cells();
-            let mut cells = vec![0.0; factor.cells()];
-            for &(row, share) in &class.shares {
-                let held = f64::from(share) * self.table.weights[row as usize];
-                factor.encode(self.table.row(row), |cell, value| cells[cell] += held * value);
-            }
-            cells
+            let held =
+                |&(row, share): &Share| (row, f64::from(share) * self.table.weights[row as usize]);
+            factor.tally(self.table, class.shares.iter().map(held))
         };
         self.classes.iter().map(tally).collect()
     }

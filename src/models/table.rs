@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use smallvec::{SmallVec, smallvec};
 
 use super::coding::Column;
 
@@ -12,6 +13,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Row by row. NaN stands for unknown.
     cells: Vec<f64>,
+    /// The columns of states again, each in one run. One past the last state stands for unknown.
+    states: Vec<Vec<u8>>,
     /// The number of objects that each row stands for.
     pub weights: Vec<f64>,
     /// The row of each object.
@@ -40,7 +43,8 @@ impl Table {
     }
 
     fn of_objects<'a>(columns: Vec<Column>, objects: impl Iterator<Item = &'a [f64]>) -> Table {
-        let mut table = Table { columns, cells: vec![], weights: vec![], rows: vec![] };
+        let mut table =
+            Table { columns, cells: vec![], states: vec![], weights: vec![], rows: vec![] };
         let mut seen = HashTable::<(u64, u32)>::new();
         for values in objects {
             let hash = digest(values);
@@ -54,6 +58,15 @@ impl Table {
             table.weights[row as usize] += 1.0;
             table.rows.push(row);
         }
+        let mut states = vec![Vec::new(); table.width()];
+        for (values, _) in table.iter() {
+            for ((states, column), &value) in states.iter_mut().zip(&table.columns).zip(values) {
+                if let Column::States(count) = *column {
+                    states.push(if value.is_nan() { count as u8 } else { value as u8 });
+                }
+            }
+        }
+        table.states = states;
         table
     }
 
@@ -82,6 +95,44 @@ impl Table {
 
     pub fn row(&self, row: u32) -> &[f64] {
         &self.cells[row as usize * self.width()..][..self.width()]
+    }
+
+    /// Tells `visit` each combination of values that some rows have in some columns, with its weight.
+    /// A combination may come more than once.
+    pub fn tally(
+        &self,
+        columns: &[usize],
+        rows: impl ExactSizeIterator<Item = (u32, f64)>,
+        mut visit: impl FnMut(&[f64], f64),
+    ) {
+        let digits = |&column: &usize| match self.columns[column] {
+            Column::States(count) => Some((&self.states[column][..], count + 1)),
+            Column::Quantity { .. } => None,
+        };
+        let digits: Option<SmallVec<[_; 6]>> = columns.iter().map(digits).collect();
+        let size = digits.iter().flatten().fold(1, |size, digit| digit.1.saturating_mul(size));
+        let mut values: SmallVec<[f64; 12]> = smallvec![0.0; columns.len()];
+        let Some(digits) = digits.filter(|_| size < rows.len()) else {
+            return rows.for_each(|(row, weight)| {
+                values.iter_mut().zip(columns).for_each(|(value, &c)| *value = self.row(row)[c]);
+                visit(&values, weight);
+            });
+        };
+        // Few combinations are summed first, which takes no branch and reads little memory.
+        let mut sums = vec![0.0; size];
+        for (row, weight) in rows {
+            let digit = |number, &(states, base): &(&[u8], usize)| {
+                number * base + usize::from(states[row as usize])
+            };
+            sums[digits.iter().fold(0, digit)] += weight;
+        }
+        for (mut number, weight) in sums.into_iter().enumerate().filter(|sum| sum.1 > 0.0) {
+            for (value, &(_, base)) in values.iter_mut().zip(&digits).rev() {
+                *value = if number % base == base - 1 { f64::NAN } else { (number % base) as f64 };
+                number /= base;
+            }
+            visit(&values, weight);
+        }
     }
 
     /// Each row with its weight.

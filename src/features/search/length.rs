@@ -1,6 +1,5 @@
 //! The length of the parts of the message that features change, in nits.
 
-use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use super::corpus::KindInfo;
@@ -107,49 +106,20 @@ pub(super) fn assignment_charge(kind: &KindInfo, strictness: f64, values: &[Clas
     strictness * assignment_nits(values) + price * (values.len() - 1) as f64
 }
 
-/// From here on, Stirling's series is right to ten places.
-const STIRLING_FROM: f64 = 12.0;
-
 static LN_FACTORIALS: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..1 << 14).map(coding::ln_factorial).collect());
 
-/// Several times faster than [`coding::ln_gamma`], for large `x` only.
-#[inline]
-fn stirling(x: f64) -> f64 {
-    let (inverse, square) = (1.0 / x, 1.0 / (x * x));
-    let series = inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square / 1260.0));
-    (x - 0.5) * x.ln() - x + 0.5 * TAU.ln() + series
-}
-
 #[inline]
 pub(super) fn ln_factorial(n: u32) -> f64 {
-    LN_FACTORIALS.get(n as usize).copied().unwrap_or_else(|| stirling(f64::from(n) + 1.0))
+    LN_FACTORIALS.get(n as usize).copied().unwrap_or_else(|| coding::ln_factorial(n as usize))
 }
 
 /// `ln (x (x + 1) … (x + n - 1))`: what `n` more facts earn in a cell that holds `x`.
 #[inline]
-pub(super) fn ln_rising(mut x: f64, n: u32) -> f64 {
-    let end = x + f64::from(n) - 0.5;
-    let (mut product, direct) = (1.0, if n <= 12 { end } else { STIRLING_FROM });
-    while x < direct {
-        (product, x) = (product * x, x + 1.0);
-    }
-    let head = if product == 1.0 { 0.0 } else { product.ln() };
-    if x < end { head + stirling(end + 0.5) - stirling(x) } else { head }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_fast_logarithms_agree_with_the_gamma_function() {
-        for x in [1.0 / 4096.0, 0.25, 1.0, 7.5, 12.0, 300.1, 2e7] {
-            for n in [0, 1, 2, 11, 12, 13, 14, 500, 1_000_000] {
-                let exact = coding::ln_gamma(x + f64::from(n)) - coding::ln_gamma(x);
-                assert!((ln_rising(x, n) - exact).abs() < 1e-6, "{x} {n}");
-            }
-        }
-        assert!((ln_factorial(20_000) - coding::ln_factorial(20_000)).abs() < 1e-8);
+pub(super) fn ln_rising(x: f64, n: u32) -> f64 {
+    match n {
+        0 => 0.0,
+        1..=12 => (1..n).fold(x, |product, step| product * (x + f64::from(step))).ln(),
+        _ => coding::ln_gamma(x + f64::from(n)) - coding::ln_gamma(x),
     }
 }

@@ -5,6 +5,7 @@
 
 use pulp::Simd;
 
+use crate::coding::stirling_series;
 use crate::vector::ln;
 
 pub(super) const LANES: usize = 8;
@@ -106,11 +107,7 @@ fn stirling_rise(x: f64, n: f64) -> f64 {
     let end = x + n;
     let both = 1.0 / (x * end);
     let (from, to) = (end * both, x * both);
-    let series = |inverse: f64| {
-        let square = inverse * inverse;
-        inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0)))
-    };
-    (x - 0.5) * ln(end * from) + n * (ln(end) - 1.0) + series(to) - series(from)
+    (x - 0.5) * ln(end * from) + n * (ln(end) - 1.0) + stirling_series(to) - stirling_series(from)
 }
 
 #[cfg(test)]
