@@ -32,7 +32,7 @@ pub fn split(set: &str, name: &str) -> Vec<Fact> {
 
 pub fn learn(facts: &[Fact]) -> (Kb, Completer) {
     let kb: Kb = facts.iter().collect();
-    let completer = Completer::learn(&kb, None, &Job::unattended(0)).unwrap();
+    let completer = Completer::learn(&kb, None, None, &Job::unattended(0)).unwrap();
     (kb, completer)
 }
 
@@ -49,7 +49,7 @@ pub fn run() {
         let ((kb, completer), seconds) = timed(|| learn(&train));
         let sources = Sources::new(&kb, Some(&completer), None);
         let Figures { completion, frequency, calibration_error, .. } =
-            evaluate(sources, None, &test, &valid).overall;
+            evaluate(sources, &test, &valid).overall;
         println!(
             "{set}: MRR {:.3}, Hits@1 {:.3}, Hits@10 {:.3}, slot frequency {:.3}, calibration error {calibration_error:.3}, learning {seconds:.1} CPU-s",
             completion.mrr, completion.hits_at_1, completion.hits_at_10, frequency.mrr,

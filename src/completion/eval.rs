@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::signals::census::Census;
 use super::{Candidate, Oracle, Pattern, Sources, Wish};
-use crate::features::Features;
-use crate::graph::{Fact, Kb, Role, SlotId, TermId};
+use crate::graph::{Fact, Kb, Role, TermId};
 
 /// Candidates asked for, besides the other known answers.
 const DEPTH: usize = 100;
@@ -63,20 +62,14 @@ struct Outcome {
 }
 
 /// Asks for every argument of `test`. The facts of `filter` are right answers too.
-pub fn evaluate(
-    sources: Sources,
-    features: Option<&Features>,
-    test: &[Fact],
-    filter: &[Fact],
-) -> Evaluation {
-    let kb = sources.kb;
+pub fn evaluate(sources: Sources, test: &[Fact], filter: &[Fact]) -> Evaluation {
+    let Sources { kb, features, .. } = sources;
     let mut known: FxHashMap<Fact, FxHashSet<TermId>> = FxHashMap::default();
     for (pattern, answer) in test.iter().chain(filter).flat_map(|fact| queries(kb, fact)) {
         known.entry(pattern).or_default().extend(kb.graph.term(answer));
     }
-    let slots = (0..kb.graph.slot_count() as u32).into_par_iter();
-    let censuses: Vec<_> =
-        slots.map(|slot| Census::take(&kb.graph, SlotId(slot), usize::MAX)).collect();
+    let slots = Vec::from_iter(kb.graph.slots()).into_par_iter();
+    let censuses: Vec<_> = slots.map(|slot| Census::take(&kb.graph, slot, usize::MAX)).collect();
 
     let queries: Vec<_> = test.iter().flat_map(|fact| queries(kb, fact)).collect();
     let ask = |oracle: &mut Oracle, (pattern, answer): &(Fact, &str)| {

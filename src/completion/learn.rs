@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ranker::{Ranker, Trials};
 use super::signals::Signals;
+use crate::features::Features;
 use crate::graph::{Kb, Role, Rows};
 use crate::job::{Cancelled, Job, task_rng};
 
@@ -39,6 +40,7 @@ struct Fit {
     churn: u64,
     facts: usize,
     roles: Vec<Role>,
+    with_features: bool,
 }
 
 impl Completer {
@@ -47,18 +49,29 @@ impl Completer {
         self.ranker.questions > 0
     }
 
-    /// Learns to complete the facts of `kb`. After a small change this only refreshes `previous`.
+    /// Whether the ranker has learnt what to make of features.
+    pub(super) fn heeds_features(&self) -> bool {
+        self.fit.as_ref().is_some_and(|fit| fit.with_features)
+    }
+
+    /// Learns to complete the facts of `kb`, whose `features` may be known. After a small change this
+    /// only refreshes `previous`.
     pub fn learn(
         kb: &Kb,
+        features: Option<&Features>,
         previous: Option<&Completer>,
         job: &Job<Completer>,
     ) -> Result<Completer, Cancelled> {
         let graph = &kb.graph;
         let roles = kb.roles();
+        let features = features.filter(|features| features.features().next().is_some());
+        let with_features = features.is_some();
         let changed_since =
             |churn: u64, facts: usize| graph.churn().abs_diff(churn) as f64 / facts as f64;
         let holds = |fit: &Fit| {
-            roles.starts_with(&fit.roles) && changed_since(fit.churn, fit.facts) < RELEARN
+            roles.starts_with(&fit.roles)
+                && fit.with_features == with_features
+                && changed_since(fit.churn, fit.facts) < RELEARN
         };
         if let Some(previous) = previous.filter(|previous| previous.fit.as_ref().is_some_and(holds))
         {
@@ -72,7 +85,7 @@ impl Completer {
         }
 
         let fitted = previous.is_some_and(|previous| previous.fit.is_some());
-        let trials = trials(kb, job, |signals| {
+        let trials = trials(kb, features, job, |signals| {
             if !fitted {
                 job.offer(|| Completer { signals: signals.clone(), ..Completer::default() });
             }
@@ -80,13 +93,18 @@ impl Completer {
         (job.progress)("fitting the ranker", 0.55);
         let (ranker, signals) =
             rayon::join(|| Ranker::fit(trials, job), || Signals::learn(kb, job));
-        let fit = Fit { churn: graph.churn(), facts: graph.len(), roles };
+        let fit = Fit { churn: graph.churn(), facts: graph.len(), roles, with_features };
         Ok(Completer { signals: signals?, ranker: Arc::new(ranker?), fit: Some(fit) })
     }
 }
 
 /// Holds facts out, learns signals from the rest, and asks for the held-out facts.
-fn trials(kb: &Kb, job: &Job<Completer>, early: impl Fn(&Signals)) -> Result<Trials, Cancelled> {
+fn trials(
+    kb: &Kb,
+    features: Option<&Features>,
+    job: &Job<Completer>,
+    early: impl Fn(&Signals),
+) -> Result<Trials, Cancelled> {
     let (graph, mut rng) = (&kb.graph, task_rng(job.seed, &[4]));
     let size: usize = kb.evidence().map(|id| graph.count(id)).sum();
     if size < FEWEST {
@@ -104,9 +122,18 @@ fn trials(kb: &Kb, job: &Job<Completer>, early: impl Fn(&Signals)) -> Result<Tri
         let rest = graph.edited(Rows::default(), &rows);
         let rest =
             Kb { graph: if rest.len() <= COPIED { rest.merged() } else { rest }, ..kb.clone() };
-        let mut signals = Signals::learn(&rest, job)?;
+        let refit = || features.map(|features| features.refitted(&rest, job)).transpose();
+        let (features, signals) = rayon::join(refit, || Signals::learn(&rest, job));
+        let (features, mut signals) = (features?, signals?);
         (job.progress)("asking for held-out facts", 0.55 * (fold as f64 + 0.8) / folds as f64);
-        trials.add((kb, &rest), &signals, held, QUESTIONS / folds, &mut rng, job)?;
+        trials.add(
+            (kb, &rest),
+            (&signals, features.as_ref()),
+            held,
+            QUESTIONS / folds,
+            &mut rng,
+            job,
+        )?;
         if fold == 0 {
             // No graph of the store has the held-out facts missing, whatever its churn.
             signals.drawn_at = u64::MAX;

@@ -9,6 +9,7 @@ use super::question::Question;
 use super::ranker::Ranking;
 use super::{Candidate, Completer, Completion, Pattern, Reason, Wish};
 use crate::graph::{Kb, Role, TermId};
+use crate::interpret::Interpreted;
 use crate::models::{Distribution, Models};
 use crate::vector::log_sum;
 
@@ -25,17 +26,23 @@ const MODELS_DOUBT: f32 = 1e-3;
 pub struct Sources<'a> {
     pub kb: &'a Kb,
     pub completer: &'a Completer,
+    pub features: Option<&'a Interpreted>,
     pub models: Option<&'a Models>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(kb: &'a Kb, completer: Option<&'a Completer>, models: Option<&'a Models>) -> Self {
         static UNTAUGHT: LazyLock<Completer> = LazyLock::new(Completer::default);
-        Sources { kb, completer: completer.unwrap_or(&UNTAUGHT), models }
+        Sources { kb, completer: completer.unwrap_or(&UNTAUGHT), features: None, models }
     }
 
     pub fn oracle(self) -> Oracle<'a> {
-        Oracle { sources: self, gatherer: Gatherer::new(&self.completer.signals, &self.kb.graph) }
+        let features = self.features.filter(|_| self.completer.heeds_features());
+        let features = features.map(|result| &result.features);
+        Oracle {
+            sources: self,
+            gatherer: Gatherer::new(&self.completer.signals, features, &self.kb.graph),
+        }
     }
 }
 

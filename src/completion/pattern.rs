@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::question::{Args, Question};
 use super::{Estimate, Reason};
-use crate::features::Features;
 use crate::graph::{Fact, Kb, NotFound, RelationId, TermId};
+use crate::interpret::Interpreted;
 
 /// A fact with blanks, in ids.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -108,7 +108,7 @@ impl Pattern {
     pub fn complete_by_features(
         &self,
         kb: &Kb,
-        features: &Features,
+        result: &Interpreted,
         wish: &Wish,
     ) -> Vec<Candidate> {
         let terms =
@@ -119,15 +119,20 @@ impl Pattern {
             is_admitted && kb.is_open(relation, args)
         };
         let predicate = self.relation.map(|relation| kb.graph.relation(relation).predicate);
-        let found = features.complete(kb, predicate, &self.args, wish.top, wanted).into_iter();
+        let found =
+            result.features.complete(kb, predicate, &self.args, wish.top, wanted).into_iter();
         // The features fill an unknown term's place too, and so may name one answer in several ways.
         let distinct = found.unique_by(|found| (found.relation, terms(&found.args)));
         distinct
-            .map(|found| Candidate {
+            .enumerate()
+            .map(|(place, found)| Candidate {
                 relation: found.relation,
                 terms: terms(&found.args),
                 probability: found.share,
-                reasons: Vec::new(),
+                reasons: match place < wish.explained {
+                    true => Reason::patterns(kb, result, found.relation, &found.args),
+                    false => Vec::new(),
+                },
             })
             .collect()
     }

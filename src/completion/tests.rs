@@ -16,7 +16,7 @@ fn fact(text: &str) -> Fact {
 
 fn learnt(facts: impl IntoIterator<Item = String>) -> (Kb, Completer) {
     let kb: Kb = facts.into_iter().map(|text| fact(&text)).collect_vec().iter().collect();
-    let completer = Completer::learn(&kb, None, &Job::unattended(0)).unwrap();
+    let completer = Completer::learn(&kb, None, None, &Job::unattended(0)).unwrap();
     (kb, completer)
 }
 
@@ -251,7 +251,7 @@ fn a_completer_is_the_same_on_one_thread_and_once_saved() {
 fn a_small_change_learns_its_own_rules_and_keeps_the_rest() {
     let kb = edited(&["spouse m1 w1", "spouse m2 w2"], &[]);
     let (old, new) =
-        (&VILLAGE.1, Completer::learn(&kb, Some(&VILLAGE.1), &Job::unattended(0)).unwrap());
+        (&VILLAGE.1, Completer::learn(&kb, None, Some(&VILLAGE.1), &Job::unattended(0)).unwrap());
     assert!(std::sync::Arc::ptr_eq(&old.ranker, &new.ranker));
     assert_eq!(new.signals.rules.len(), old.signals.rules.len() + 2);
 }

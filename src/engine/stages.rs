@@ -118,7 +118,8 @@ impl Stage for Completer {
         previous: Option<&Self>,
         job: &Job<Self>,
     ) -> Result<Self, Cancelled> {
-        Completer::learn(&round.kb, previous, job)
+        let features = round.results.features.as_ref().map(|learnt| &learnt.features);
+        Completer::learn(&round.kb, features, previous, job)
     }
 
     fn place(results: &mut Results) -> &mut Option<Arc<Learnt<Self>>> {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::alphabet::{Element, Symbol, TABLE_WIDTH};
 use super::index::Vector;
 use super::patterns::Group;
-use super::{Features, Pattern};
+use super::{Features, Forecast, Pattern};
 use crate::graph::{Kb, RelationId, TermId};
 
 /// With several blanks, the partial fillings that are carried on to the next blank.
@@ -127,37 +127,35 @@ impl Features {
         count: usize,
         keep: impl Fn(&Partial) -> bool,
     ) -> Vec<Partial> {
-        let elements = self.alphabet.elements(kb, partial.relation).1;
-        let found = elements.iter().enumerate().find_map(|(index, element)| match *element {
-            Element::Argument { position, slot } if position == blank => Some((index, slot)),
-            _ => None,
+        let forecast = self.forecast(kb, partial.relation, &partial.args, blank);
+        let filled = forecast.iter().flat_map(Forecast::likeliest).map(|(share, term)| {
+            let mut filled = Partial { share: partial.share * share, ..partial.clone() };
+            filled.args[blank] = Some(term);
+            filled
         });
-        let Some((element, slot)) = found else { return Vec::new() };
-        let (groups, mut seats) = self.seats(kb, partial.relation, |place| partial.args[place]);
+        filled.filter(keep).take(count).collect()
+    }
+
+    /// What the tables expect at one position of a fact, given the arguments that are known.
+    pub fn forecast<'a>(
+        &'a self,
+        kb: &'a Kb,
+        relation: RelationId,
+        args: &[Option<TermId>],
+        blank: usize,
+    ) -> Option<Forecast<'a>> {
+        let elements = self.alphabet.elements(kb, relation).1;
+        let (element, slot) =
+            elements.iter().enumerate().find_map(|(index, element)| match *element {
+                Element::Argument { position, slot } if position == blank => Some((index, slot)),
+                _ => None,
+            })?;
+        let (groups, mut seats) = self.seats(kb, relation, |place| args[place]);
         if admitted(groups, &seats).next().is_none() {
             // The tables know nothing of such arguments, but still know what the slot holds.
             seats.fill(None);
         }
-        let weights = self.class_weights(groups, &seats, element);
-        let total: f64 = weights.values().flatten().sum();
-        let by_class = weights.iter().flat_map(|(&kind, weights)| {
-            let (classes, kind) = (&self.index().kinds[kind].classes, &self.kinds[kind]);
-            classes.iter().zip(weights).map(move |(class, weight)| {
-                class.numbers.iter().map(move |&number| {
-                    let own = f64::from(kind.occurrences[number as usize]) + 1.0;
-                    (weight / total * own / class.weight, kind.symbol(number as usize))
-                })
-            })
-        });
-        let filled = by_class.kmerge_by(|a, b| a.0 > b.0).filter_map(|(share, symbol)| {
-            let term = self.alphabet.term(symbol)?;
-            // Under the shared code, predicates and other slots' bins are in the same kind.
-            let fits = kb.graph.degree(term) > 0 && self.alphabet.symbol(kb, slot, term) == symbol;
-            let mut filled = Partial { share: partial.share * share, ..partial.clone() };
-            filled.args[blank] = Some(term);
-            fits.then_some(filled)
-        });
-        filled.filter(keep).take(count).collect()
+        Forecast::new(self, kb, slot, self.class_weights(groups, &seats, element))
     }
 
     /// By kind, how likely each of its classes is at one element, up to a common factor.

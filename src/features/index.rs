@@ -107,9 +107,13 @@ impl KindIndex {
         KindIndex { classes, occurrences, shares: shares.collect() }
     }
 
-    /// The weight of the class with a vector, which is 0 if no symbol has it.
+    /// The index of the class with a vector, if any symbol has it.
+    pub fn class(&self, vector: &Vector) -> Option<usize> {
+        self.classes.binary_search_by(|class| class.vector.cmp(vector)).ok()
+    }
+
+    /// The weight of that class, or 0.
     pub fn weight(&self, vector: &Vector) -> f64 {
-        let found = self.classes.binary_search_by(|class| class.vector.cmp(vector));
-        found.map_or(0.0, |class| self.classes[class].weight)
+        self.class(vector).map_or(0.0, |class| self.classes[class].weight)
     }
 }

@@ -58,6 +58,18 @@ pub fn learn(
     round.cold(&warm, Some(warm.bits))
 }
 
+impl Features {
+    /// The same features as they would be on fewer facts: each symbol takes the value that those
+    /// speak for. That lets the other facts test them.
+    pub fn refitted<M>(&self, kb: &Kb, job: &Job<M>) -> Result<Features, Cancelled> {
+        let message = carry::message(kb, self.settings.code, self, Start::Warm);
+        let mut solution = Carried::new(kb, &message, self, Start::Warm).solution;
+        Worker::new(&message.corpus, None, task_rng(job.seed, &[]), job).forget(&mut solution);
+        job.check()?;
+        Ok(report(&message, &solution, &self.settings))
+    }
+}
+
 struct Round<'a> {
     kb: &'a Kb,
     settings: &'a Settings,

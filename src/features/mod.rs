@@ -6,6 +6,7 @@
 mod alphabet;
 mod carry;
 mod complete;
+mod forecast;
 mod identity;
 mod ids;
 mod index;
@@ -23,6 +24,7 @@ mod settings;
 mod tests;
 
 pub use complete::Candidate;
+pub use forecast::Forecast;
 pub use ids::{FeatureId, KindId, ValueId};
 pub use learn::{find_kinds, learn};
 pub use patterns::{Cell, Interval, Pattern, Predicate};

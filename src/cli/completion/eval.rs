@@ -75,7 +75,6 @@ impl Args {
         let (call, graph, given) = (&scratch.call, &scratch.call.kb().graph, test.len());
         test.retain(|fact| !graph.holds(fact));
         ensure!(!test.is_empty(), "every test fact is a training fact too");
-        let features = call.results().features.as_ref().map(|learnt| &learnt.features);
         let report = Report {
             train_facts: graph.len(),
             test_facts: test.len(),
@@ -84,7 +83,7 @@ impl Args {
                 .into_iter()
                 .map(|learner| (learner.name, learner.cpu_seconds))
                 .collect(),
-            evaluation: evaluate(server::completion::sources(call)?, features, &test, &filter),
+            evaluation: evaluate(server::completion::sources(call)?, &test, &filter),
         };
         cx.out.show(&report, render)
     }

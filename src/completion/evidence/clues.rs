@@ -3,7 +3,7 @@
 use crate::vector::squash;
 
 const INPUTS: usize = 64;
-/// The first is always 1, the second is the [`prior`](Clues::prior), and the last few are spare.
+/// The first is always 1, the second is the [`prior`](Clues::prior), and the last few are the features'.
 pub type Inputs = [f32; INPUTS];
 
 /// A source of evidence, as reasons name them.
@@ -19,17 +19,20 @@ pub enum Signal {
     Association,
     /// The traits of the candidate that go with the known terms.
     Converse,
+    /// The rows of the features' tables that the fact would fall in.
+    Features,
     Frequency,
 }
 
 impl Signal {
-    pub const ALL: [Signal; 7] = [
+    pub const ALL: [Signal; 8] = [
         Signal::Paths,
         Signal::Overlaps,
         Signal::Analogy,
         Signal::Likeness,
         Signal::Association,
         Signal::Converse,
+        Signal::Features,
         Signal::Frequency,
     ];
 }
@@ -123,6 +126,14 @@ impl Odds {
     }
 }
 
+/// What the features expect.
+#[derive(Debug, Clone, Copy)]
+pub struct Expected {
+    pub probability: f32,
+    /// How many times that is what the candidate's frequency alone would give it.
+    pub lift: f32,
+}
+
 /// Everything that is known about a shortlisted candidate.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Clues {
@@ -132,6 +143,7 @@ pub struct Clues {
     pub converse: Odds,
     /// That the candidate fills the slot at all.
     pub fitness: Odds,
+    pub expected: Option<Expected>,
     /// The cosine of its profile and the anchors'.
     pub affinity: f32,
     pub frequency: f32,
@@ -160,6 +172,8 @@ pub struct Setting {
     pub anchor_novelty: f32,
     /// The greatest of each of [`Clues::strengths`] on the shortlist.
     pub strongest: [f32; STRENGTHS],
+    /// The features' probability of the candidate that they expect most.
+    pub likeliest: f32,
 }
 
 const STRENGTHS: usize = 9;
@@ -247,6 +261,13 @@ impl Clues {
             (inputs[2 + i], inputs[2 + STRENGTHS + i]) = (strength, strength - strongest);
         }
         inputs[2 + 2 * STRENGTHS..][..rest.len()].copy_from_slice(&rest);
+        if let Some(Expected { probability, lift }) = self.expected {
+            *inputs.last_chunk_mut().expect("there is room") = [
+                0.5 * scaled(probability, 1e-5) - 1.0,
+                scaled(lift, 0.03) - 1.0,
+                scaled(probability / (setting.likeliest + 1e-9), 0.01) - 1.0,
+            ];
+        }
         inputs
     }
 
@@ -268,6 +289,11 @@ impl Clues {
                 self.fitness.sum = self.fitness.count * Odds::RARE
             }
             Signal::Converse => self.converse.sum = self.converse.count * Odds::RARE,
+            Signal::Features => {
+                if let Some(Expected { probability, lift }) = &mut self.expected {
+                    (*probability, *lift) = (*probability / lift.max(1.0), lift.min(1.0));
+                }
+            }
             Signal::Frequency => self.frequency = self.frequency.min(1.0),
         }
         self

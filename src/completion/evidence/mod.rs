@@ -21,6 +21,7 @@ use super::signals::portraits::Portrait;
 use super::signals::step::Step;
 use super::signals::tally::Tally;
 use super::signals::{QUICK_BUDGET, Signals};
+use crate::features::Features;
 use crate::graph::{Graph, Kb, Role, SlotId, TermId};
 use crate::job::task_rng;
 pub use clues::{Clues, Inputs, Setting, Signal};
@@ -33,15 +34,21 @@ const REMEMBERED: usize = 4096;
 pub struct Gatherer<'a> {
     pub lore: Lore<'a>,
     pub walker: Walker,
+    features: Option<&'a Features>,
     pool: Tally<clues::Scattered>,
 }
 
 impl<'a> Gatherer<'a> {
     /// A gatherer for graphs with no ids beyond those of `graph`.
-    pub fn new(signals: &'a Signals, graph: &Graph) -> Self {
+    pub fn new(signals: &'a Signals, features: Option<&'a Features>, graph: &Graph) -> Self {
         let lore =
             Lore { signals, late: Signals::default(), drawn: FxHashMap::default(), finder: None };
-        Gatherer { lore, walker: Walker::new(graph), pool: Tally::new(graph.term_count()) }
+        Gatherer {
+            lore,
+            features,
+            walker: Walker::new(graph),
+            pool: Tally::new(graph.term_count()),
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Gatherer;
-use super::clues::{Analogous, Clues, Scattered, Setting};
+use super::clues::{Analogous, Clues, Expected, Scattered, Setting};
 use crate::completion::question::{ANCHORS, Anchor, Question};
 use crate::completion::signals::associations::Profile;
 use crate::completion::signals::census::Census;
 use crate::completion::signals::portraits::Portrait;
 use crate::completion::signals::tally::Best;
 use crate::completion::signals::traits::Trait;
+use crate::features::Forecast;
 use crate::graph::{Kb, Role, SlotId, TermId};
 use crate::vector::{dot, vectorised};
 
@@ -76,7 +77,17 @@ impl Gatherer<'_> {
             self.scatter_overlaps(kb, question);
         }
 
-        let lists = self.nominate(kb, slot, &known, &census, NOMINEES.max(wanted));
+        let count = NOMINEES.max(wanted);
+        let mut lists = self.nominate(kb, slot, &known, &census, count);
+        let forecast =
+            (self.features.filter(|_| kb.role(slot) != Role::Quantities)).and_then(|features| {
+                features.forecast(kb, question.relation, &question.args, question.blank)
+            });
+        let expected = forecast.iter().flat_map(Forecast::likeliest);
+        let expected = expected.filter(|&(_, term)| self.is_open(term)).take(count);
+        lists.push(expected.map(|(probability, term)| (probability as f32, term)).collect());
+        let expected = &lists[lists.len() - 1];
+        setting.likeliest = expected.first().map_or(0.0, |best| best.0);
         // Only a hub's stored answers can have escaped their mark.
         let is_new = |term| {
             let args = || question.filled(term);
@@ -86,7 +97,10 @@ impl Gatherer<'_> {
                     || !args().is_some_and(|args| kb.is_refuted(question.relation, &args)))
         };
         let (mut terms, mut core) = (Vec::new(), 0);
-        for rank in 0..NOMINEES.max(wanted) {
+        for rank in 0..count {
+            // Where features are all that there is to go by, a long list needs all of their nominees.
+            let is_full = rank >= NOMINEES && terms.len() >= 2 * wanted;
+            let lists = if is_full { std::slice::from_ref(expected) } else { &lists };
             for &(_, term) in lists.iter().filter_map(|list| list.get(rank)) {
                 if !std::mem::replace(&mut self.pool.entry(term).listed, true)
                     && is_new(term)
@@ -97,8 +111,6 @@ impl Gatherer<'_> {
             }
             if rank < NOMINEES {
                 core = terms.len();
-            } else if terms.len() >= 2 * wanted {
-                break;
             }
         }
         let mut listed =
@@ -112,7 +124,14 @@ impl Gatherer<'_> {
                 let learnt = self.lore.signals.portraits.get(term);
                 let redrawn =
                     learnt.filter(|_| also == [term]).map(|_| self.lore.portrait(kb, term));
-                self.clues(kb, slot, &known, term, redrawn.as_ref().or(learnt))
+                let expected = forecast.as_ref().and_then(|forecast| forecast.of(term));
+                Clues {
+                    expected: expected.map(|(probability, lift)| Expected {
+                        probability: probability as f32,
+                        lift: lift as f32,
+                    }),
+                    ..self.clues(kb, slot, &known, term, redrawn.as_ref().or(learnt))
+                }
             })
             .collect();
         let strongest = clues[..core]
@@ -121,6 +140,10 @@ impl Gatherer<'_> {
             .reduce(|a, b| std::array::from_fn(|i| a[i].max(b[i])));
         setting.strongest = strongest.unwrap_or_default();
         Shortlist { slot, setting, terms, clues, core }
+    }
+
+    fn is_open(&self, term: TermId) -> bool {
+        !self.pool.get(term).is_some_and(|clues| clues.stored)
     }
 
     fn setting(&mut self, kb: &Kb, known: &[Known], census: &Census) -> Setting {
@@ -156,7 +179,7 @@ impl Gatherer<'_> {
     ) -> Vec<Vec<(f32, TermId)>> {
         let signals = self.lore.signals;
         let associations = &*signals.associations;
-        let is_open = |term| !self.pool.get(term).is_some_and(|clues| clues.stored);
+        let is_open = |term| self.is_open(term);
 
         let mut lists: [Best; 6] = std::array::from_fn(|_| Best::new(count, 0.0));
         for (term, clues) in self.pool.iter().filter(|(_, clues)| !clues.stored) {

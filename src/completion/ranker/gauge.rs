@@ -81,7 +81,7 @@ fn chance(logit: f32) -> f64 {
     1.0 / (1.0 + f64::from(-logit).exp())
 }
 
-/// The best candidate's inputs, with the shape of the ranking in the spare ones, and its log share.
+/// The best candidate's inputs, with the shape of the ranking in place of the last, and its log share.
 fn summary(rows: &[Inputs], scores: &[f32]) -> (Inputs, f32) {
     let Some(best) = scores.iter().position_max_by(|a, b| a.total_cmp(b)) else {
         return ([0.0; _], 0.0);
@@ -90,7 +90,7 @@ fn summary(rows: &[Inputs], scores: &[f32]) -> (Inputs, f32) {
     let entropy: f32 = scores.iter().map(|score| (total - score) * (score - total).exp()).sum();
     let mut inputs = rows[best];
     let shape = [0.15 * total.clamp(-30.0, 30.0), scores[best] - total, 0.5 * entropy];
-    *inputs.last_chunk_mut().expect("there are spare inputs") = shape;
+    *inputs.last_chunk_mut().expect("there is room") = shape;
     (inputs, scores[best] - total)
 }
 

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Facts that a KB is taken to lack for each that it has: at least, and at most.
-const LACKING: [f64; 2] = [0.1, 1.0];
+const LACKING: [f64; 2] = [0.1, 1.4];
 /// The held-out facts that it takes to see a plateau.
 const FEWEST: usize = 50;
 /// How sharply a rate levels off.
@@ -33,18 +33,17 @@ impl Plateau {
         seen.sort_by(|a, b| b.0.total_cmp(&a.0));
         let [most, least] =
             LACKING.map(|lacking| f64::from(held_share) / (f64::from(held_share) + lacking));
-        // The surest candidates are taken to be nearly all true. If they would then be stored less
-        // than half the time, or there are too few to tell, nothing here is that sure.
         let held = |cases: &[(f32, bool)]| cases.iter().filter(|case| case.1).count();
         let found = held(&seen);
         let mut rates = seen.chunks(found.max(1)).map(|cases| held(cases) as f64 / found as f64);
         let [surest, next] = [(); 2].map(|()| rates.next().unwrap_or(0.0));
-        if found < FEWEST || surest < least {
+        if found < FEWEST || surest == 0.0 {
             return Plateau { labelled: most };
         }
-        // The plateau lies a little higher if the rate is still rising towards it.
-        let rise = (0.25 * (surest - next)).clamp(0.0, 0.08 * surest);
-        Plateau { labelled: most.min(surest + rise) }
+        // The surest candidates are taken to be nearly all true, and the plateau to lie a little higher
+        // if the rate is still rising. The further it falls short of any, the less is sure here.
+        let level = surest + (0.25 * (surest - next)).clamp(0.0, 0.08 * surest);
+        Plateau { labelled: most.min(level * (least / level).max(1.0).powi(4)) }
     }
 
     /// The chance that a candidate is true, if it is expected to be held out at this rate.
@@ -76,6 +75,16 @@ mod tests {
         let plateau = fitted(|logit| if logit > -2.0 { 0.25 } else { 0.002 });
         assert!((plateau.labelled - 0.25).abs() < 0.03, "{plateau:?}");
         assert!(plateau.truth(0.5) > 0.95 && plateau.truth(0.007) < 0.03, "{plateau:?}");
+    }
+
+    #[test]
+    fn a_slightly_lower_rate_changes_little() {
+        let truth = |rate: f64| {
+            let held = |i: u32| (f64::from(i + 1) * rate) as u32 > (f64::from(i) * rate) as u32;
+            Plateau::fit((0..20_000).map(|i| (0.0, held(i))).collect(), 0.1).truth(rate)
+        };
+        let truths: Vec<_> = (20..90).map(|step| truth(0.0015 * f64::from(step))).collect();
+        assert!(truths.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.3), "{truths:?}");
     }
 
     #[test]

@@ -13,6 +13,7 @@ use super::prior;
 use crate::completion::evidence::Gatherer;
 use crate::completion::question::Question;
 use crate::completion::signals::Signals;
+use crate::features::Features;
 use crate::graph::{Kb, RelationId, Role, SlotId, TermId};
 use crate::job::{Cancelled, Job, Rng, task_rng};
 
@@ -74,7 +75,7 @@ impl Trials {
     pub fn add<M>(
         &mut self,
         (whole, kb): (&Kb, &Kb),
-        signals: &Signals,
+        (signals, features): (&Signals, Option<&Features>),
         held: &[Fact],
         most: usize,
         rng: &mut Rng,
@@ -113,7 +114,7 @@ impl Trials {
         });
         questions.sort_unstable();
         let trials = questions.par_iter().enumerate().with_min_len(256).map_init(
-            || Gatherer::new(signals, graph),
+            || Gatherer::new(signals, features, graph),
             |gatherer, (index, (question, answer))| {
                 job.check()?;
                 Ok(fold.put(gatherer, question, *answer, &mut task_rng(seed, &[index as u64])))

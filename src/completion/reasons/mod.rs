@@ -4,6 +4,7 @@
 
 mod analogies;
 mod associations;
+mod features;
 mod rules;
 
 use itertools::Itertools;
@@ -139,6 +140,7 @@ impl Oracle<'_> {
                     Signal::Likeness => Vec::from_iter(self.likeness(kb, question, term)),
                     Signal::Association => Vec::from_iter(self.forward(kb, question, term)),
                     Signal::Converse => Vec::from_iter(self.converse(kb, question, term)),
+                    Signal::Features => Vec::from_iter(self.feature(kb, question, term)),
                     Signal::Frequency => vec![frequency(kb, ranked, row)],
                 };
                 reasons.extend(found.into_iter().map(|reason| Reason { weight, ..reason }));

@@ -78,6 +78,11 @@ impl Worker<'_> {
         self.tidy(solution, LOYALTY);
     }
 
+    /// Anneals gently, so that symbols let go of values that they owe to facts that are gone.
+    pub fn forget(&mut self, solution: &mut Solution) {
+        self.anneal(solution, &solution.used(), &self.corpus.all_kinds(), 0.02, 3);
+    }
+
     /// One restart.
     pub(super) fn run(
         &mut self,

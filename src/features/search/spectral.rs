@@ -5,12 +5,15 @@
 //! in the leading eigenvectors of the matrix of siblings. Its diagonal is left out: in a sparse
 //! graph it would drown them.
 
+use std::hint::black_box;
+
 use itertools::Itertools;
 use nalgebra::{SMatrix, SVector};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::{Corpus, Solution, Worker};
+use crate::vector::{add_scaled, vectorised};
 
 const DIMENSIONS: usize = 16;
 const ITERATIONS: usize = 21;
@@ -57,14 +60,10 @@ impl Worker<'_> {
             for ((sum, point), own) in sums.iter_mut().zip(&points).zip(&diagonal) {
                 *sum = point * -own;
             }
-            for family in families() {
-                let (mut centre, mut facts) = (Point::zeros(), 1.0);
-                for &(member, own) in family {
-                    (centre, facts) = (centre + points[member as usize] * own, facts + own);
-                }
-                centre *= 1.0 / facts;
-                family.iter().for_each(|&(member, own)| sums[member as usize] += centre * own);
-            }
+            vectorised(
+                #[inline(always)]
+                || spread(&members, &lengths, &points, &mut sums),
+            );
             points.iter_mut().zip(&sums).zip(&masses).for_each(|((p, sum), mass)| *p = sum / *mass);
             deflate(&mut points, &masses, &classes, count);
             // The last steps are left to stretch the directions that matter most.
@@ -107,6 +106,35 @@ impl Worker<'_> {
         }
         self.work += (4 * clusters * ((10 + clusters / 2) * sample.len() + points.len())) as u64;
         points.iter().map(|point| nearest(&centres, point).0 as u8).collect()
+    }
+}
+
+/// Adds each family's centre to the sums of its members.
+#[inline(always)]
+fn spread(mut members: &[(u32, f32)], lengths: &[u32], points: &[Point], sums: &mut [Point]) {
+    /// Points that outgrow this many are seldom in a cache.
+    const CACHED: usize = 100_000;
+    for lengths in lengths.chunks(64) {
+        let stretch = lengths.iter().sum::<u32>() as usize;
+        if points.len() > CACHED {
+            // Reading ahead without branches lets the processor overlap its waits for memory.
+            let touch = |&(member, _): &(u32, f32)| {
+                points[member as usize][0].to_bits() ^ sums[member as usize][0].to_bits()
+            };
+            black_box(members[..stretch].iter().map(touch).fold(0, |all, bits| all ^ bits));
+        }
+        for &length in lengths {
+            let family = members.split_off(..length as usize).expect("the lengths add up");
+            let (mut centre, mut facts) = ([0.0; DIMENSIONS], 1.0);
+            for &(member, own) in family {
+                add_scaled(&mut centre, own, &points[member as usize].data.0[0]);
+                facts += own;
+            }
+            let centre = centre.map(|sum| sum * (1.0 / facts));
+            for &(member, own) in family {
+                add_scaled(&mut sums[member as usize].data.0[0], own, &centre);
+            }
+        }
     }
 }
 

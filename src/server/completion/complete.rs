@@ -8,7 +8,7 @@ use super::{
     BATCH_CANDIDATES, EXPLAINED, check_batch, count_blanks, learnt_revision, reasons, sources,
     unknown,
 };
-use crate::completion::{Candidate, Completion, Oracle, Pattern, Reason, Wish};
+use crate::completion::{Candidate, Completion, Oracle, Pattern, Wish};
 use crate::engine::Learner;
 use crate::graph::{Kb, NotFound, Role, TermId};
 use crate::interpret::{Concept, ConceptId, Interpreted};
@@ -149,7 +149,10 @@ impl<'a> Answerer<'a> {
         let wish = Wish { top: self.top, among, predicates, explained: self.explained };
         let Completion { candidates, estimate, stored } = match &mut self.method {
             Method::Ranker(oracle) => oracle.complete(&pattern, &wish),
-            Method::Features(Some(result)) => by_features(kb, result, &pattern, &wish),
+            Method::Features(Some(result)) => Completion {
+                candidates: pattern.complete_by_features(kb, result, &wish),
+                ..Completion::default()
+            },
             Method::Features(None) => {
                 return Ok(pb::CompleteResponse {
                     note: "no features have been learnt yet".into(),
@@ -199,21 +202,4 @@ fn why_none(kb: &Kb, pattern: &Pattern) -> &'static str {
     } else {
         "nothing fits that is not stored already"
     }
-}
-
-/// Each candidate's reasons are the rows of the features' tables that its fact falls in.
-fn by_features(kb: &Kb, result: &Interpreted, pattern: &Pattern, wish: &Wish) -> Completion {
-    let mut candidates = pattern.complete_by_features(kb, &result.features, wish);
-    for candidate in candidates.iter_mut().take(wish.explained) {
-        let Some(args) = pattern.filled(candidate) else { continue };
-        for row in result.features.patterns_of(kb, candidate.relation, &args) {
-            let cells = row.cells.iter().map(|cell| result.cell_text(kb, cell)).join(", ");
-            let rule = format!("{}({cells})", result.predicate_text(kb, row.predicate));
-            let text = format!("{rule} is the pattern of {} of {} facts", row.count, row.total);
-            let mut reason = Reason { signal: "feature", text, rule, ..Reason::default() };
-            (reason.counts.correct, reason.counts.predicted) = (row.count as u32, row.total as u32);
-            candidate.reasons.push(reason);
-        }
-    }
-    Completion { candidates, ..Completion::default() }
 }

@@ -28,7 +28,9 @@ pub fn sources(call: &Call) -> Result<Sources<'_>, Status> {
     call.require(Learner::Completion)?;
     let results = call.results();
     let completer = results.completion.as_ref().map(|learnt| &learnt.result);
-    Ok(Sources::new(call.kb(), completer, results.models.as_ref().map(|learnt| &learnt.result)))
+    let models = results.models.as_ref().map(|learnt| &learnt.result);
+    let features = results.features.as_ref().map(|learnt| &learnt.result);
+    Ok(Sources { features, ..Sources::new(call.kb(), completer, models) })
 }
 
 fn learnt_revision(call: &Call) -> u64 {
