@@ -5,6 +5,7 @@ use facetry::completion::{
 };
 use facetry::formats::{self, Format, Options};
 use facetry::graph::{Fact, Kb};
+use facetry::interpret;
 use facetry::job::Job;
 use rustc_hash::FxHashSet;
 
@@ -46,14 +47,24 @@ pub fn blanked(fact: &Fact, blank: usize) -> Fact {
 pub fn run() {
     for set in SETS.into_iter().filter(|set| wanted(&format!("ranking/{set}"))) {
         let [train, valid, test] = ["train", "valid", "test"].map(|name| split(set, name));
-        let ((kb, completer), seconds) = timed(|| learn(&train));
-        let sources = Sources::new(&kb, Some(&completer), None);
-        let Figures { completion, frequency, calibration_error, .. } =
-            evaluate(sources, &test, &valid).overall;
-        println!(
-            "{set}: MRR {:.3}, Hits@1 {:.3}, Hits@10 {:.3}, slot frequency {:.3}, calibration error {calibration_error:.3}, learning {seconds:.1} CPU-s",
-            completion.mrr, completion.hits_at_1, completion.hits_at_10, frequency.mrr,
-        );
+        let ((kb, alone), seconds) = timed(|| learn(&train));
+        let report = |name: &str, sources: Sources, seconds: f64| {
+            let Figures { completion, frequency, calibration_error, .. } =
+                evaluate(sources, &test, &valid).overall;
+            println!(
+                "{name}: MRR {:.3}, Hits@1 {:.3}, Hits@10 {:.3}, slot frequency {:.3}, calibration error {calibration_error:.3}, learning {seconds:.1} CPU-s",
+                completion.mrr, completion.hits_at_1, completion.hits_at_10, frequency.mrr,
+            );
+        };
+        report(&format!("{set} alone"), Sources::new(&kb, Some(&alone), None), seconds);
+
+        let found = interpret::learn(&kb, &Default::default(), None, &Job::unattended(0)).unwrap();
+        let (completer, seconds) = timed(|| {
+            Completer::learn(&kb, Some(&found.features), None, &Job::unattended(0)).unwrap()
+        });
+        let sources =
+            Sources { features: Some(&found), ..Sources::new(&kb, Some(&completer), None) };
+        report(&format!("{set} with features"), sources, seconds);
         if set == "fb15k-237" {
             unlinked(sources, &test, &valid);
         }

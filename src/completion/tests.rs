@@ -221,6 +221,27 @@ fn a_pattern_with_no_answer_gets_no_likely_one() {
 }
 
 #[test]
+fn features_answer_where_no_rule_can() {
+    use rand::RngExt;
+    // Each of 600 people knows a few at random of the next of six tribes.
+    let mut rng = crate::job::task_rng(0, &[]);
+    let mut pair = |i: usize| [i % 600, rng.random_range(0..100) * 6 + (i + 1) % 6];
+    let facts = (0..6000).map(|i| Fact::new("knows", &pair(i).map(|n| format!("p{n}"))));
+    let kb: Kb = facts.collect_vec().iter().collect();
+    let result =
+        crate::interpret::learn(&kb, &Default::default(), None, &Job::unattended(0)).unwrap();
+    let completer =
+        Completer::learn(&kb, Some(&result.features), None, &Job::unattended(0)).unwrap();
+    let sources = Sources { features: Some(&result), ..Sources::new(&kb, Some(&completer), None) };
+    let tribe = |fact: &Fact| fact.args[1][1..].parse::<usize>().unwrap() % 6;
+    assert!(answers(sources, "knows p0 _", 70).iter().all(|fact| tribe(fact) == 1));
+    let candidates = complete(sources, "knows p0 _", 5).1.candidates;
+    assert!(
+        candidates.iter().flat_map(|found| &found.reasons).any(|reason| reason.signal == "feature")
+    );
+}
+
+#[test]
 fn reviews_find_gaps_and_mistakes_until_a_user_has_spoken() {
     let kb = edited(&["father c7 m8"], &["father c7 m7"]);
     let (gap, mistake) = (fact("mother c1 w1"), fact("father c7 m8"));
@@ -232,9 +253,9 @@ fn reviews_find_gaps_and_mistakes_until_a_user_has_spoken() {
         let kb = decided(&checked, refuted, Verdict::False);
         let [missing, suspect] = reviews(taught(&kb), 20);
         assert!(!missing.contains(&gap) && !suspect.contains(&mistake), "{refuted}");
+        assert!(!answers(taught(&kb), "mother _ w1", 50).contains(&gap), "{refuted}");
+        assert_eq!(score(taught(&kb), "mother c1 w1"), 0.0, "{refuted}");
     }
-    let kb = decided(&kb, "mother c1 w1", Verdict::False);
-    assert!(!answers(taught(&kb), "mother c1 _", 50).contains(&gap));
 }
 
 #[test]

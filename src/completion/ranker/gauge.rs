@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::network::{Lesson, Packed, Schedule, Twins};
-use super::plateau::Plateau;
+use super::plateau::{Case, Plateau};
 use super::trials::{Outcome, Trial};
 use crate::completion::evidence::Inputs;
 use crate::graph::SlotId;
@@ -101,6 +101,7 @@ pub struct Reading {
     summary: [Packed; 1],
     drawn: bool,
     bias: f32,
+    repeats: f32,
     covered: bool,
     best: f32,
     /// The best candidates besides the drawn answer: each one's log share, and whether it was held out.
@@ -118,6 +119,7 @@ impl Reading {
             summary: [Packed::new(&summary)],
             drawn: trial.drawn,
             bias: trial.bias,
+            repeats: trial.repeats,
             covered: trial.outcomes[..trial.core].contains(&Outcome::Drawn),
             best,
             others: others
@@ -151,7 +153,7 @@ impl Lesson<OUTPUTS> for Reading {
         }
         let (mut further, mut slope) = (0.0, 0.0);
         for &(share, held) in &self.others {
-            let error = sigmoid(outlook.further(share)) - f32::from(held);
+            let error = (sigmoid(outlook.further(share)) - f32::from(held)) / self.repeats.sqrt();
             further += error;
             slope +=
                 error * (share - self.best) * outlook.further.1 * (1.0 - outlook.further.1 / 2.0);
@@ -173,7 +175,9 @@ impl Gauge {
             let outputs =
                 network.unseen_outputs(reading.half, reading.slot, &[reading.summary[0].inputs()]);
             let outlook = Outlook::new(outputs[0], reading.best, Plateau::default());
-            seen.extend(reading.others.iter().map(|&(share, held)| (outlook.further(share), held)));
+            let weight = 1.0 / f64::from(reading.repeats);
+            let case = |&(share, held): &_| Case { logit: outlook.further(share), held, weight };
+            seen.extend(reading.others.iter().map(case));
         }
         Ok(Gauge { network, plateau: Plateau::fit(seen, held_share) })
     }

@@ -8,9 +8,18 @@ use serde::{Deserialize, Serialize};
 /// Facts that a KB is taken to lack for each that it has: at least, and at most.
 const LACKING: [f64; 2] = [0.1, 1.4];
 /// The held-out facts that it takes to see a plateau.
-const FEWEST: usize = 50;
+const FEWEST: f64 = 50.0;
 /// How sharply a rate levels off.
 const CORNER: i32 = 12;
+
+/// One candidate of a trial.
+pub struct Case {
+    /// The predicted log odds that it was held out.
+    pub logit: f32,
+    pub held: bool,
+    /// Less than 1 if other trials put the same question.
+    pub weight: f64,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Plateau {
@@ -25,18 +34,23 @@ impl Default for Plateau {
 }
 
 impl Plateau {
-    /// From candidates' predicted logits, and whether each had been held out.
-    pub fn fit(mut seen: Vec<(f32, bool)>, held_share: f32) -> Plateau {
+    pub fn fit(mut seen: Vec<Case>, held_share: f32) -> Plateau {
         if seen.is_empty() {
             return Plateau::default();
         }
-        seen.sort_by(|a, b| b.0.total_cmp(&a.0));
+        seen.sort_by(|a, b| b.logit.total_cmp(&a.logit));
         let [most, least] =
             LACKING.map(|lacking| f64::from(held_share) / (f64::from(held_share) + lacking));
-        let held = |cases: &[(f32, bool)]| cases.iter().filter(|case| case.1).count();
-        let found = held(&seen);
-        let mut rates = seen.chunks(found.max(1)).map(|cases| held(cases) as f64 / found as f64);
-        let [surest, next] = [(); 2].map(|()| rates.next().unwrap_or(0.0));
+        let found: f64 = seen.iter().filter(|case| case.held).map(|case| case.weight).sum();
+        // The rate among as many of the surest candidates as there were found, and among as many more.
+        let (mut rates, mut passed) = ([0.0; 2], 0.0);
+        for &Case { held, weight, .. } in &seen {
+            if let Some(rate) = rates.get_mut((passed / found) as usize).filter(|_| held) {
+                *rate += weight / found;
+            }
+            passed += weight;
+        }
+        let [surest, next] = rates;
         if found < FEWEST || surest == 0.0 {
             return Plateau { labelled: most };
         }
@@ -64,10 +78,14 @@ mod tests {
     use super::*;
     use crate::job::task_rng;
 
+    fn case(logit: f32, held: bool) -> Case {
+        Case { logit, held, weight: 1.0 }
+    }
+
     fn fitted(rate: impl Fn(f32) -> f64) -> Plateau {
         let mut rng = task_rng(0, &[]);
         let logits = (0..20_000).map(|i| -6.0 + i as f32 / 3000.0);
-        Plateau::fit(logits.map(|logit| (logit, rng.random_bool(rate(logit)))).collect(), 0.1)
+        Plateau::fit(logits.map(|logit| case(logit, rng.random_bool(rate(logit)))).collect(), 0.1)
     }
 
     #[test]
@@ -81,7 +99,7 @@ mod tests {
     fn a_slightly_lower_rate_changes_little() {
         let truth = |rate: f64| {
             let held = |i: u32| (f64::from(i + 1) * rate) as u32 > (f64::from(i) * rate) as u32;
-            Plateau::fit((0..20_000).map(|i| (0.0, held(i))).collect(), 0.1).truth(rate)
+            Plateau::fit((0..20_000).map(|i| case(0.0, held(i))).collect(), 0.1).truth(rate)
         };
         let truths: Vec<_> = (20..90).map(|step| truth(0.0015 * f64::from(step))).collect();
         assert!(truths.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.3), "{truths:?}");
@@ -89,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_rate_that_stays_low_makes_nothing_certain() {
-        let seen = (0..20_000).map(|i| (-3.5, i % 33 == 0)).collect();
+        let seen = (0..20_000).map(|i| case(-3.5, i % 33 == 0)).collect();
         assert!(Plateau::fit(seen, 0.1).truth(0.03) < 0.1);
     }
 }

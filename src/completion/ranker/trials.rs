@@ -49,6 +49,8 @@ pub struct Trial {
     pub drawn: bool,
     /// The logarithm of how much likelier it is to be drawn for each held-out answer than to be picked blind.
     pub bias: f32,
+    /// About how many trials put the same question, and so show the same outcomes.
+    pub repeats: f32,
 }
 
 #[derive(Default)]
@@ -68,6 +70,7 @@ struct Fold<'a> {
     /// The chance that a given blank of a held-out fact is asked about, and of a remaining fact.
     drawn_rate: f32,
     blind_rate: f32,
+    held_share: f32,
 }
 
 impl Trials {
@@ -104,7 +107,10 @@ impl Trials {
         }
 
         self.held_share = held.len() as f32 / whole.graph.len() as f32;
-        let (fold, seed) = (Fold { whole, kb, terms, drawn_rate, blind_rate }, rng.random());
+        let (fold, seed) = (
+            Fold { whole, kb, terms, drawn_rate, blind_rate, held_share: self.held_share },
+            rng.random(),
+        );
         let questions = drawn.into_iter().map(|(question, answer)| (question, Some(answer)));
         let mut questions: Vec<_> =
             questions.chain(blind.into_iter().map(|question| (question, None))).collect();
@@ -164,6 +170,7 @@ impl Fold<'_> {
             offsets: Vec::new(),
             drawn: answer.is_some(),
             bias: (self.drawn_rate / blind_rate.max(1e-12)).ln(),
+            repeats: 1.0 + shortlist.setting.stored * self.drawn_rate * self.held_share,
         };
         for (row, (&term, clues)) in shortlist.terms.iter().zip(&shortlist.clues).enumerate() {
             let is_fact = || {
