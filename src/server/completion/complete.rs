@@ -1,6 +1,5 @@
 //! `Complete` and `CompleteBatch`.
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tonic::Status;
 
