@@ -1,13 +1,10 @@
 //! How well the best model recovers known classes, what the archive holds, and what both cost.
-//!
-//! `-- peers` also runs AutoClass and StepMix on each table; `docs/models.md` says how to get them.
 
 mod common;
 
 use std::collections::HashMap;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use common::agreement::ari;
 use common::{data, timed, wanted};
 use facetry::graph::{Fact, Kb};
@@ -21,11 +18,10 @@ const REAL: [&str; 5] = ["zoo", "soybean", "mushroom", "iris", "penguins"];
 const SEEDS: u64 = 5;
 
 fn main() -> Result<()> {
-    let with_peers = std::env::args().any(|arg| arg == "peers");
     let cases = REAL.into_iter().chain(["planted-mixture"]);
     let mut real = Vec::new();
-    for case in cases.filter(|case| wanted(case) || with_peers && wanted_alone("peers")) {
-        let score = table(case, with_peers)?;
+    for case in cases.filter(|case| wanted(case)) {
+        let score = table(case)?;
         real.extend(REAL.contains(&case).then_some(score));
     }
     if real.len() == REAL.len() {
@@ -46,10 +42,6 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn wanted_alone(word: &str) -> bool {
-    std::env::args().skip(1).all(|arg| arg == word || arg.starts_with('-'))
 }
 
 fn kinds(kb: &Kb) -> Vec<Population> {
@@ -73,7 +65,7 @@ fn score(kb: &Kb, archive: &Archive, model: &Model, truth: &[(String, String)]) 
     ari(&labels, &truth.iter().map(|(_, class)| class).collect_vec())
 }
 
-fn table(case: &str, with_peers: bool) -> Result<f64> {
+fn table(case: &str) -> Result<f64> {
     let path = data(&format!("{case}/table.csv"));
     let kb = Kb::new(formats::load([&path], &Default::default())?);
     let truth = std::fs::read_to_string(data(&format!("{case}/truth.tsv")))?;
@@ -90,23 +82,8 @@ fn table(case: &str, with_peers: bool) -> Result<f64> {
     }
     let (mean, seconds) = (scores.iter().sum::<f64>() / SEEDS as f64, total / SEEDS as f64);
     println!(
-        "{case:16} facetry    ARI {mean:.3}  {seconds:6.2} CPU-s  by seed: {scores:.3?}, classes {classes:?}"
+        "{case:16} ARI {mean:.3}  {seconds:6.2} CPU-s  by seed: {scores:.3?}, classes {classes:?}"
     );
-
-    for peer in ["autoclass", "stepmix"].into_iter().filter(|_| with_peers) {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/mixtures.py");
-        let output = Command::new("python3").args([script, peer]).arg(&path).output()?;
-        ensure!(
-            output.status.success(),
-            "{peer} failed: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        let (seconds, found): (f64, HashMap<String, u32>) = serde_json::from_slice(&output.stdout)?;
-        let labels = truth.iter().map(|(entity, _)| found.get(entity).ok_or(entity)).collect_vec();
-        let score = ari(&labels, &truth.iter().map(|(_, class)| class).collect_vec());
-        let classes = found.values().unique().count();
-        println!("{case:16} {peer:10} ARI {score:.3}  {seconds:6.2} CPU-s  {classes} classes");
-    }
     Ok(mean)
 }
 

@@ -1,14 +1,6 @@
-"""Clusters a CSV table with AutoClass or StepMix, each choosing its own number of classes.
+"""AutoClass and StepMix on a table, each choosing its own number of classes."""
 
-Usage: mixtures.py autoclass|stepmix TABLE
-
-Prints a JSON pair: the CPU seconds of the search, and the class of each row by its first cell.
-"""
-
-import json
-import resource
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from stepmix.stepmix import StepMix
-from threadpoolctl import threadpool_limits
+
+import sets
+from runs import Point, Run, children_seconds
 
 # A numeric column with no more values than this is given to the peers as states.
 MOST_STATES = 8
@@ -33,12 +27,19 @@ def is_real(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and column.nunique() > MOST_STATES
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def read(name: str) -> pd.DataFrame:
+    path = sets.data(name, "table.csv")
+    table = pd.read_csv(path, index_col=0, keep_default_na=False, na_values=[""])
+    return table.loc[:, table.nunique() > 1]
 
 
-def autoclass(table: pd.DataFrame) -> tuple[float, list[int]]:
+def scored(name: str, table: pd.DataFrame, seconds: float, classes: list[int]) -> Run:
+    return Run([Point(seconds, sets.ari(name, dict(zip(table.index, classes, strict=True))))])
+
+
+def autoclass(name: str, _seed: int) -> Run:
+    """It takes no seed but the clock's, and always runs to its end."""
+    table = read(name)
     header = [
         "num_db2_format_defs 2",
         f"number_of_attributes {table.shape[1]}",
@@ -85,14 +86,16 @@ def autoclass(table: pd.DataFrame) -> tuple[float, list[int]]:
         seconds = children_seconds() - start
         run("-reports", "results-bin", "search", "r-params")
         report = Path(folder, "t.case-data-1").read_text().splitlines()
-    return seconds, [int(line.split()[1]) for line in report if line[:1].isdigit()]
+    classes = [int(line.split()[1]) for line in report if line[:1].isdigit()]
+    return scored(name, table, seconds, classes)
 
 
-def stepmix(table: pd.DataFrame) -> tuple[float, list[int]]:
-    reals = table[[name for name, column in table.items() if is_real(column)]]
+def stepmix(name: str, seed: int) -> Run:
+    table = read(name)
+    reals = table[[title for title, column in table.items() if is_real(column)]]
     others = table.drop(columns=reals.columns)
     states = pd.DataFrame(
-        {name: pd.factorize(column)[0] for name, column in others.items()}, table.index
+        {title: pd.factorize(column)[0] for title, column in others.items()}, table.index
     )
     parts = {"categorical": states.where(states >= 0), "gaussian_diag": reals}
     parts = {model: part for model, part in parts.items() if part.shape[1] > 0}
@@ -109,23 +112,9 @@ def stepmix(table: pd.DataFrame) -> tuple[float, list[int]]:
     fits: list[tuple[float, int, StepMix]] = []
     for classes in range(1, MOST_CLASSES + 1):
         model = StepMix(
-            classes, measurement=measurement, abs_tol=TOLERANCE, random_state=0, progress_bar=0
+            classes, measurement=measurement, abs_tol=TOLERANCE, random_state=seed, progress_bar=0
         )
         fits.append((model.fit(cells).bic(cells), classes, model))
         if classes - min(fits)[1] == PATIENCE:
             break
-    return time.process_time() - start, min(fits)[2].predict(cells).tolist()
-
-
-def main() -> None:
-    peer, path = sys.argv[1:]
-    table = pd.read_csv(path, index_col=0, keep_default_na=False, na_values=[""])
-    table = table.loc[:, table.nunique() > 1]
-    # Idle threads of the linear algebra library would count as the peer's CPU time.
-    with threadpool_limits(1):
-        seconds, classes = {"autoclass": autoclass, "stepmix": stepmix}[peer](table)
-    json.dump([seconds, dict(zip(table.index, classes, strict=True))], sys.stdout)
-
-
-if __name__ == "__main__":
-    main()
+    return scored(name, table, time.process_time() - start, min(fits)[2].predict(cells).tolist())
