@@ -60,7 +60,7 @@ class Ranking:
         self.test = train.map_triples(np.array(test))
         self.queries = 2 * len(test)
         true = torch.cat([train.mapped_triples, train.map_triples(np.array(test + others))])
-        self.answers = defaultdict(list)
+        self.answers: dict[tuple[str | int, ...], list[int]] = defaultdict(list)
         for head, relation, tail in true.tolist():
             self.answers["head", relation, tail].append(head)
             self.answers["tail", head, relation].append(tail)

@@ -14,6 +14,7 @@ mod support;
 mod table;
 mod writes;
 
+use std::fs;
 use std::path::PathBuf;
 
 use common::{data, wanted};
@@ -25,7 +26,9 @@ const SKEWED: &str = "skewed-1m";
 const SKEWED_FACTS: usize = 1_000_000;
 
 fn main() {
-    let generated = generate();
+    let generated = work("inputs", &format!("{SKEWED}.tsv"));
+    let line = |s, p, o| format!("entity{s}\trelation{p}\tentity{o}");
+    common::skewed::generate(&generated, SKEWED_FACTS, line).unwrap();
     // The peers load the same generated KB.
     if std::env::args().any(|arg| arg == "--generate") {
         return;
@@ -37,26 +40,28 @@ fn main() {
         ("fb15k-237", data("fb15k-237/train.tsv")),
         (SKEWED, generated),
     ];
-    let columns = inputs.into_iter().filter(|(name, _)| wanted(name)).map(|(name, file)| {
-        eprintln!("{name}");
-        let input = Input::read(&file);
-        (format!("`{name}`, {} facts", input.facts.len()), measure(&input))
+    // An input that is not asked for keeps its last timings.
+    let columns = inputs.into_iter().filter_map(|(name, file)| {
+        let kept = work("results/verbs", &format!("{name}.json"));
+        if wanted(name) {
+            let column = measure(name, &Input::read(&file));
+            fs::write(&kept, serde_json::to_vec(&column).unwrap()).unwrap();
+        }
+        Some(serde_json::from_slice(&fs::read(kept).ok()?).unwrap())
     });
     print!("{}", Table(columns.collect()));
 }
 
-fn generate() -> PathBuf {
-    let work = std::env::var_os("FACETRY_BENCH_WORK").expect("run this through benches/run");
-    let folder = PathBuf::from(work).join("inputs");
-    let file = folder.join(format!("{SKEWED}.tsv"));
-    let line = |s, p, o| format!("entity{s}\trelation{p}\tentity{o}");
-    std::fs::create_dir_all(folder).unwrap();
-    common::skewed::generate(&file, SKEWED_FACTS, line).unwrap();
-    file
+/// A file among those that the benchmark makes.
+fn work(folder: &str, file: &str) -> PathBuf {
+    let root = std::env::var_os("FACETRY_BENCH_WORK").expect("run this through benches/run");
+    let folder = PathBuf::from(root).join(folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder.join(file)
 }
 
-fn measure(input: &Input) -> Column {
-    let mut column = Column::default();
+fn measure(name: &str, input: &Input) -> Column {
+    let mut column = Column::new(format!("`{name}`"));
     writes::in_bulk(input, &mut column);
 
     let mut session = Session::start(&[]);

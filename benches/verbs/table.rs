@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Instant;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::call::{CLI, GRPC};
 use crate::support::{facetry, run};
@@ -32,7 +33,7 @@ pub fn repeat(mut call: impl FnMut(usize) -> Option<f64>) -> Vec<f64> {
 }
 
 /// The seconds of each call through each interface.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Times(pub [Vec<f64>; 3]);
 
 impl Times {
@@ -44,13 +45,7 @@ impl Times {
 
 impl fmt::Display for Times {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let medians = self.0.each_ref().map(|seconds| {
-            seconds
-                .iter()
-                .copied()
-                .sorted_by(f64::total_cmp)
-                .nth(seconds.len().max(1).div_ceil(2) - 1)
-        });
+        let medians = self.0.each_ref().map(|seconds| median(seconds));
         let shown = medians.iter().rposition(Option::is_some).map_or(1, |last| last + 1);
         let mut cells = medians[..shown].iter().map(|median| median.map_or("–".into(), millis));
         write!(f, "{}", cells.join(" / "))?;
@@ -66,19 +61,38 @@ impl fmt::Display for Times {
     }
 }
 
+/// Of two in the middle it is the lower, so that a slow first call of two is left out.
+fn median(seconds: &[f64]) -> Option<f64> {
+    seconds.iter().copied().sorted_by(f64::total_cmp).nth(seconds.len().checked_sub(1)? / 2)
+}
+
 fn millis(seconds: f64) -> String {
     let millis = 1000.0 * seconds;
     format!("{millis:.*}", usize::from(millis < 9.95))
 }
 
-/// The timings on one input. A row's title starts with its verb, in backticks.
-#[derive(Default)]
-pub struct Column(Vec<(&'static str, Times)>);
+/// The timings on one input.
+#[derive(Serialize, Deserialize)]
+pub struct Column {
+    heading: String,
+    /// A title starts with its verb, in backticks.
+    rows: Vec<(String, Times)>,
+}
 
 impl Column {
-    pub fn add(&mut self, title: &'static str, times: Times) {
+    pub fn new(heading: String) -> Column {
+        eprintln!("{heading}");
+        Column { heading, rows: Vec::new() }
+    }
+
+    pub fn add(&mut self, title: &str, times: Times) {
         eprintln!("  {title}: {times}");
-        self.0.push((title, times));
+        self.rows.push((title.into(), times));
+    }
+
+    fn cell(&self, title: &str) -> String {
+        let row = self.rows.iter().find(|row| row.0 == title);
+        row.map_or_else(String::new, |(_, times)| times.to_string())
     }
 
     /// Keeps a new verb from going unmeasured.
@@ -87,23 +101,24 @@ impl Column {
         let commands = help.lines().skip_while(|&line| line != "Commands:").skip(1);
         let commands = commands.map_while(|line| line.strip_prefix("  "));
         for verb in commands.filter_map(|line| line.split(' ').next()) {
-            let here = |(title, _): &(&str, _)| title.split(['`', ' ']).nth(1) == Some(verb);
-            assert!(["", "help"].contains(&verb) || self.0.iter().any(here), "`{verb}` has no row");
+            let here = |(title, _): &(String, _)| title.split(['`', ' ']).nth(1) == Some(verb);
+            assert!(
+                ["", "help"].contains(&verb) || self.rows.iter().any(here),
+                "`{verb}` has no row"
+            );
         }
     }
 }
 
-/// Columns with their headings.
-pub struct Table(pub Vec<(String, Column)>);
+pub struct Table(pub Vec<Column>);
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Some((_, first)) = self.0.first() else { return Ok(()) };
-        let headings = self.0.iter().map(|(heading, _)| heading).join(" | ");
+        let headings = self.0.iter().map(|column| &column.heading).join(" | ");
         writeln!(f, "| ms: CLI / gRPC / Python | {headings} |")?;
         writeln!(f, "|---|{}", "---|".repeat(self.0.len()))?;
-        for (row, (title, _)) in first.0.iter().enumerate() {
-            let cells = self.0.iter().map(|(_, column)| &column.0[row].1).join(" | ");
+        for title in self.0.iter().flat_map(|column| &column.rows).map(|row| &row.0).unique() {
+            let cells = self.0.iter().map(|column| column.cell(title)).join(" | ");
             writeln!(f, "| {title} | {cells} |")?;
         }
         Ok(())
