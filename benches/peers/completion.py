@@ -42,8 +42,8 @@ class Settings(NamedTuple):
 SETTINGS = {
     "kinships": Settings(128, 256, rate=0.01, spread=0.1, n3=0.01, cap=16),
     "umls": Settings(128, 256, rate=0.01, spread=0.1, n3=0.005, cap=16),
-    "codex-s": Settings(128, 512, rate=0.02, spread=0.03, n3=0.02),
-    "wn18rr": Settings(32, 4096, rate=0.02, spread=0.03, n3=0.03, negatives=4),
+    "codex-s": Settings(128, 512, rate=0.02, spread=0.03, n3=0.02, cap=45),
+    "wn18rr": Settings(32, 4096, rate=0.02, spread=0.03, n3=0.03, negatives=4, cap=45),
     "fb15k-237": Settings(32, 4096, rate=0.02, spread=0.1, n3=0.01, negatives=8),
     "planted-joint": Settings(24, 4096, rate=0.04, spread=0.2, n3=0.01, negatives=2),
     "planted-views": Settings(8, 4096, rate=0.05, spread=0.3, n3=0.005, negatives=2),
