@@ -48,8 +48,8 @@ def panel(axes: Axes, runs: dict[str, Run]) -> None:
 
 def draw(path: Path) -> None:
     cases = [(task, name) for task in TASKS if task.measure for name in task.sets]
-    # A part of the results must not replace the plot of all.
-    if any(len(task.runs(name)) <= len(task.peers) for task, name in cases):
+    cases = [(task, name) for task, name in cases if len(task.runs(name)) > 1]
+    if not cases:
         return
     rows = len(cases) // COLUMNS + 1
     with matplotlib.rc_context(SVG):
