@@ -132,11 +132,6 @@ impl Features {
     pub fn plain_bits_per_fact(&self) -> f64 {
         self.plain_bits.0 / self.facts.max(1) as f64
     }
-
-    /// Whether this is an early result of a search that had not ended.
-    pub fn is_provisional(&self) -> bool {
-        self.history.cold_churn.is_none()
-    }
 }
 
 impl Kind {

@@ -20,10 +20,10 @@ proptest! {
 
     /// Each merge is planned before one write and put in place after it.
     #[test]
-    fn a_graph_behaves_like_a_set(writes in prop::collection::vec((facts(12), facts(12)), 1..12)) {
+    fn a_graph_behaves_like_a_set(writes in prop::collection::vec((facts(12), facts(12)), 1..12), slack in 0.0..4.0) {
         let (mut graph, mut expected) = (Graph::default(), BTreeSet::new());
         for (added, removed) in writes {
-            let merge = graph.merge_due(0.25, None);
+            let merge = graph.merge_due(slack, None);
             graph = graph.with_facts(&[], &removed).with_facts(&added, &[]);
             if let Some(merge) = merge {
                 graph = graph.with_merged(merge.run());

@@ -119,3 +119,23 @@ fn discover_shows_as_many_models_as_it_is_asked_to_keep() {
     assert_eq!(list(&found, "models").len(), 2);
     assert!(run(&mut facetry(&args), &animals()).ok().contains("3 classes by "));
 }
+
+#[test]
+fn models_follow_the_kinds_when_the_features_are_learnt_again() {
+    let mut daemon = Daemon::start(&["--learners", "features,models"]);
+    for name in ["ant", "bee"] {
+        let row = |i: usize| {
+            format!("{name}{i}\t{name}Coat\tc{}\n{name}{i}\t{name}Size\ts{}\n", i % 2, i % 2)
+        };
+        let rows: String = (0..40).map(row).collect();
+        daemon.pipe(&["ingest", "-", "--source", "all", "--replace"], &rows).ok();
+        daemon.settle();
+    }
+    let kind = |daemon: &Daemon| daemon.json(&["models"])["models"][0]["kind"].clone();
+    assert_eq!(kind(&daemon), "k2");
+    daemon.kill();
+    std::fs::remove_file(daemon.data.join("features.learnt")).unwrap();
+    daemon.restart();
+    daemon.settle();
+    assert_eq!(kind(&daemon), "k1");
+}

@@ -13,7 +13,7 @@ use crate::graph::SlotId;
 use crate::job::{Cancelled, Job};
 use crate::vector::{log_sum, sigmoid};
 
-const SCHEDULE: Schedule = Schedule { epochs: 10, decay: 3000.0 };
+const SCHEDULE: Schedule = Schedule { epochs: 10, decay: 3000.0, most_decay: 0.3 };
 /// The best candidates of a trial, on which the chance of further answers is fitted.
 const WATCHED: usize = 6;
 /// The network's outputs are added to these logits, which are all that an unfitted gauge has.

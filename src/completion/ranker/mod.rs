@@ -17,7 +17,7 @@ use network::{Lesson, Packed, Schedule, Twins};
 pub use trials::Trials;
 use trials::{Outcome, Trial};
 
-const SCHEDULE: Schedule = Schedule { epochs: 12, decay: 1000.0 };
+const SCHEDULE: Schedule = Schedule { epochs: 12, decay: 1000.0, most_decay: 1.0 };
 
 /// Before it is fitted, a ranker orders by the clues' prior and gives cautious probabilities.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -100,6 +100,8 @@ pub struct Schedule {
     pub epochs: usize,
     /// How hard the weights are drawn to zero, as against the lessons' losses added up.
     pub decay: f32,
+    /// The same for each lesson, where there are so few that this is less.
+    pub most_decay: f32,
 }
 
 impl<const OUT: usize> Default for Network<OUT> {
@@ -151,7 +153,7 @@ impl<const OUT: usize> Network<OUT> {
     /// Fits a network by Adam, with a rate that falls to zero.
     fn fit<M>(
         mut lessons: Vec<&impl Lesson<OUT>>,
-        Schedule { epochs, decay }: Schedule,
+        Schedule { epochs, decay, most_decay }: Schedule,
         rng: &mut Rng,
         job: &Job<M>,
     ) -> Result<Self, Cancelled> {
@@ -171,7 +173,7 @@ impl<const OUT: usize> Network<OUT> {
         let (steps, mut done) = (epochs * lessons.len().div_ceil(BATCH), 0);
         // Few lessons make few steps, which must be longer.
         let first_rate = RATE * (1500.0 / steps as f32).sqrt().clamp(1.0, 5.0);
-        let decay = (decay / lessons.len() as f32).min(1.0);
+        let decay = (decay / lessons.len() as f32).min(most_decay);
         for _ in 0..epochs {
             lessons.shuffle(rng);
             for batch in lessons.chunks(BATCH) {

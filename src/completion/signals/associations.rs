@@ -15,7 +15,7 @@ use crate::graph::{Kb, TermId};
 use crate::job::{Cancelled, Job, Rng};
 use crate::vector::{add_scaled, dot, sigmoid, vectorised};
 
-pub const RANK: usize = 32;
+const RANK: usize = 32;
 pub type Profile = [f32; RANK];
 
 /// The share of an entity's facts that is hidden at a time.

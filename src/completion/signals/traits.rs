@@ -134,7 +134,7 @@ impl Traits {
         traits
     }
 
-    pub fn valued(&self, step: Step, value: u32) -> Option<Trait> {
+    fn valued(&self, step: Step, value: u32) -> Option<Trait> {
         let group = self.group(step);
         let place =
             self.values[group.start as usize..group.end as usize].binary_search(&value).ok()?;

@@ -1,8 +1,10 @@
 //! The search for features. It sees numbered symbols and tables, and knows nothing of terms.
 
 mod blocks;
+mod census;
 mod corpus;
 mod counts;
+mod door;
 mod factors;
 mod focus;
 mod grow;

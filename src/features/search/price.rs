@@ -12,7 +12,7 @@ pub(super) const LANES: usize = 8;
 pub(super) type Lanes = [f64; LANES];
 
 /// The factors of a rising factorial that are multiplied out. After them the series is right to eight places.
-const SHORT: u32 = 6;
+pub(super) const SHORT: u32 = 6;
 /// A product of this many counts, and one short run more, cannot leave the range of a float.
 const MOST_FACTORS: u32 = 24;
 

@@ -92,8 +92,8 @@ fn an_early_result_is_searched_again_and_hands_on_its_ids() {
     let job = Job { publish: Some(&publish), cancelled: &cancelled, ..Job::unattended(1) };
     assert_eq!(learn(kb, &Settings::default(), None, &job).err(), Some(Cancelled));
     let early = offers.lock().unwrap().remove(0);
-    assert!(early.is_provisional() && early.features().count() == 1);
+    assert!(early.history.cold_churn.is_none() && early.features().count() == 1);
     let finished = learnt(kb, &Settings::default(), Some(&early));
-    assert!(!finished.is_provisional() && finished.features().count() == 2);
+    assert!(finished.history.cold_churn.is_some() && finished.features().count() == 2);
     assert_eq!(finished.kinds()[0].id, early.kinds()[0].id);
 }

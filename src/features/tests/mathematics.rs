@@ -25,7 +25,8 @@ fn random_solution(message: &Message, seed: u64) -> Solution {
     let mut solution = Solution::new(corpus);
     solution.strictness = corpus.kinds.iter().map(|_| rng.random_range(1.0..3.0)).collect();
     for (layer, kind) in (0..2).cartesian_product(corpus.all_kinds()) {
-        let width = rng.random_range(1..4);
+        // Ten values need a second set of lanes.
+        let width = [1, 2, 3, 2, 3, 10][rng.random_range(0..6)];
         let values = corpus.kinds[kind].symbols.clone().map(|_| rng.random_range(0..width));
         solution.set(corpus, layer, kind, usize::from(width), &values.collect_vec());
     }

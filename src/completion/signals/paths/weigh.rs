@@ -148,7 +148,6 @@ impl Rules {
             examples.iter().flat_map(Example::firings).map(|(_, hits)| hits.len()).sum();
         let candidates: usize = examples.iter().map(|example| example.labels.len()).sum();
         let rate = RATE / (hits as f32 / candidates as f32).max(1.0).sqrt();
-        let penalty = PENALTY;
         for epoch in 0..EPOCHS {
             let rate = rate * (1.0 - epoch as f32 / EPOCHS as f32);
             examples.shuffle(rng);
@@ -165,7 +164,7 @@ impl Rules {
                     let weight = &mut self.trie[rule].weight;
                     let slope: f32 =
                         hits.iter().map(|&(row, strength)| scores[row as usize] * strength).sum();
-                    let slope = slope + penalty * *weight;
+                    let slope = slope + PENALTY * *weight;
                     squares[rule] += slope * slope;
                     let boost = if shortest.contains(&(rule as u32)) { BOOST } else { 1.0 };
                     *weight -= boost * rate * slope / squares[rule].sqrt();
