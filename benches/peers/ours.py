@@ -18,15 +18,16 @@ BINARY = os.environ["FACETRY_BIN"]
 ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("FACETRY_")}
 
 
-def facetry(*args: str | Path) -> tuple[float, Any]:
-    """The CPU seconds of a command, and its answer."""
+def facetry(*args: str | Path) -> tuple[float, bytes]:
+    """The CPU seconds of a command, and its output."""
     start = children_seconds()
     output = subprocess.check_output([BINARY, *args, "--json"], env=ENVIRONMENT)
-    return children_seconds() - start, json.loads(output)
+    return children_seconds() - start, output
 
 
 def learn(seed: int, *args: str | Path) -> tuple[float, Any]:
-    return facetry(*args, "--threads", "1", "--seed", str(seed))
+    seconds, output = facetry(*args, "--threads", "1", "--seed", str(seed))
+    return seconds, json.loads(output)
 
 
 def features(name: str, seed: int) -> Run:

@@ -21,12 +21,6 @@ def worse(quality: float | None, than: float | None) -> bool:
     return quality is not None and than is not None and quality < than - TIE * abs(than)
 
 
-def best(run: Run) -> Point:
-    """The first point that is as good as any."""
-    top = max(point.quality or 0.0 for point in run.points)
-    return next(point for point in run.points if not worse(point.quality, top))
-
-
 def figures(point: Point) -> str:
     seconds = f"{point.seconds:.{2 if point.seconds < 1 else 1 if point.seconds < 20 else 0}f}"
     if point.quality is None:
@@ -40,12 +34,14 @@ def compare(ours: Point, peer: Run) -> list[str]:
 
     The peer's time is that at which it first matched facetry, or else that of its whole run.
     """
-    top, end = best(peer), peer.points[-1]
+    top, end = max(peer.points, key=lambda point: point.quality or 0.0), peer.points[-1]
     matched = next((p for p in peer.points if not worse(p.quality, ours.quality)), None)
-    if peer.capped and ours.quality is not None and top.quality is None:
+    if ours.quality is not None and top.quality is None:
         matched, shown = None, f"no answer; {end.seconds:.0f}"
+    elif matched and matched != top:
+        shown = f"{figures(matched)}, later {figures(top)}"
     else:
-        shown = figures(top)
+        shown = figures(matched or Point(end.seconds, top.quality))
     ratio = (matched or end).seconds / ours.seconds
     unfinished = peer.capped and not matched
     faults = {
