@@ -47,7 +47,7 @@ def compare(ours: Point, peer: Run) -> list[str]:
     faults = {
         "**worse**": worse(ours.quality, top.quality),
         "**slower**": ratio < 1,
-        "under twice": 1 <= ratio < AIM,
+        ("twice not shown" if unfinished else "under twice"): 1 <= ratio < AIM,
     }
     return [
         shown + (", capped" if unfinished else ""),
