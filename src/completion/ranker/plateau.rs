@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::vector::sigmoid;
+
 /// Facts that a KB is taken to lack for each that it has: at least, and at most.
 const LACKING: [f64; 2] = [0.1, 1.4];
 /// The held-out facts that it takes to see a plateau.
@@ -25,11 +27,13 @@ pub struct Case {
 pub struct Plateau {
     /// Of the true facts that a trial's KB lacked, the share that had been held out.
     labelled: f64,
+    /// The predicted rate at which it is reached. The noise in predictions puts that a little lower.
+    knee: f64,
 }
 
 impl Default for Plateau {
     fn default() -> Self {
-        Plateau { labelled: 0.5 }
+        Plateau { labelled: 0.5, knee: 0.5 }
     }
 }
 
@@ -52,23 +56,38 @@ impl Plateau {
         }
         let [surest, next] = rates;
         if found < FEWEST || surest == 0.0 {
-            return Plateau { labelled: most };
+            return Plateau { labelled: most, knee: most };
         }
         // The surest candidates are taken to be nearly all true, and the plateau to lie a little higher
         // if the rate is still rising. The further it falls short of any, the less is sure here.
         let level = surest + (0.25 * (surest - next)).clamp(0.0, 0.08 * surest);
-        Plateau { labelled: most.min(level * (least / level).max(1.0).powi(4)) }
+        let labelled = most.min(level * (least / level).max(1.0).powi(4));
+        let nits = |knee: f64| {
+            let each = seen.iter().map(|&Case { logit, held, weight }| {
+                let rate = labelled * levelled(f64::from(sigmoid(logit)) / knee);
+                -weight * if held { rate.max(1e-12).ln() } else { (-rate).ln_1p() }
+            });
+            each.sum::<f64>()
+        };
+        let knees =
+            (-4..=12).map(|step| labelled * 0.96_f64.powi(step)).map(|knee| (nits(knee), knee));
+        let (_, knee) = knees.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are steps");
+        // A query is put to both twins, which halves that noise.
+        Plateau { labelled, knee: (labelled * knee).sqrt() }
     }
 
     /// The chance that a candidate is true, if it is expected to be held out at this rate.
     pub fn truth(self, rate: f64) -> f64 {
-        // A smooth minimum with 1, which keeps the order of rates that pass the plateau.
-        let ratio = rate / self.labelled;
-        let in_trial = ratio / (1.0 + ratio.powi(CORNER)).powf(1.0 / f64::from(CORNER));
+        let in_trial = levelled(rate / self.knee);
         // The whole KB lacks only those of a trial's missing facts that were not held out.
         let lacking = in_trial * (1.0 - self.labelled);
         lacking / (lacking + (1.0 - in_trial) + 0.001)
     }
+}
+
+/// A smooth minimum with 1, which keeps the order of ratios that pass it.
+fn levelled(ratio: f64) -> f64 {
+    ratio / (1.0 + ratio.powi(CORNER)).powf(1.0 / f64::from(CORNER))
 }
 
 #[cfg(test)]
