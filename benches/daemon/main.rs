@@ -1,6 +1,6 @@
 //! The daemon as its users meet it: a real process, through the command line and gRPC. Linux only.
 //!
-//! The cases are `stream`, `ntriples`, `cores`, `scale-2m`, `scale-20m` and `soak`.
+//! The cases are `stream`, `cores`, `scale-2m`, `scale-20m` and `soak`.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -15,9 +15,8 @@ use common::{data, wanted};
 use support::{Daemon, facetry, run};
 
 fn main() {
-    let cases: [(&str, fn()); 6] = [
+    let cases: [(&str, fn()); 5] = [
         ("stream", stream),
-        ("ntriples", scale::beside_oxigraph),
         ("cores", cores),
         ("scale-2m", || scale::run(2_000_000)),
         ("scale-20m", || scale::run(20_000_000)),

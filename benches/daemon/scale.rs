@@ -9,27 +9,6 @@ use crate::common::skewed::{PREDICATES, generate, skewed};
 use crate::support::{Daemon, fact, ingest};
 use crate::{await_features, clocked, spread};
 
-/// A million N-Triples into a daemon, and into pyoxigraph if `python3` has it. Oxigraph also
-/// builds its indexes on disk, where facetry builds them in memory.
-pub fn beside_oxigraph() {
-    const LOAD: &str =
-        "import sys, pyoxigraph; pyoxigraph.Store(sys.argv[1]).bulk_load(path=sys.argv[2])";
-    let daemon = Daemon::start(&[]);
-    let file = daemon.dir.path().join("facts.nt");
-    let line = |s, p, o| {
-        format!("<http://example.org/e{s}> <http://example.org/r{p}> <http://example.org/e{o}> .")
-    };
-    generate(&file, 1_000_000, line).unwrap();
-    let mut python = std::process::Command::new("python3");
-    python.args(["-c", LOAD]).arg(daemon.dir.path().join("oxigraph")).arg(&file);
-    let (loaded, theirs) = clocked(|| python.status().is_ok_and(|status| status.success()));
-    let (_, ours) = clocked(|| daemon.run(&["ingest", file.to_str().unwrap()]).ok());
-    println!("  facetry: {ours:.2} s");
-    if loaded {
-        println!("  pyoxigraph's bulk load: {theirs:.2} s ({:.1} times as long)", theirs / ours);
-    }
-}
-
 pub fn run(facts: usize) {
     let mut daemon = Daemon::start(&[]);
     let file = daemon.dir.path().join("facts.tsv");
