@@ -117,7 +117,13 @@ impl Run {
     pub fn entries_in(&self, term: TermId, slot: SlotId) -> &[Entry] {
         let entries = self.entries(term);
         let rest = &entries[entries.partition_point(|entry| entry.slot() < slot)..];
-        &rest[..rest.partition_point(|entry| entry.slot() == slot)]
+        // Even a hub has few entries in most slots, so their end is sought from their start.
+        let mut reach = 0;
+        while rest.get(reach).is_some_and(|entry| entry.slot() == slot) {
+            reach = 2 * reach + 1;
+        }
+        let (known, doubtful) = (reach / 2, &rest[reach / 2..reach.min(rest.len())]);
+        &rest[..known + doubtful.partition_point(|entry| entry.slot() == slot)]
     }
 
     #[inline]

@@ -18,7 +18,7 @@ const QUESTIONS: usize = 1200;
 /// The most missing facts taken from one question, unless the list is about one term.
 const PER_QUESTION: usize = 3;
 /// Stored facts that are scored in full, unless a long list is wanted.
-const SUSPECTS: usize = 1000;
+const SUSPECTS: usize = 250;
 /// The same, for a list about one term.
 const OWN_SUSPECTS: usize = 60;
 
