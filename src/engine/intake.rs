@@ -30,6 +30,9 @@ pub fn run(board: &Board, commands: &mpsc::Sender<Command>) {
         .is_some()
     {
         await_lull(board, patience);
+        if board.is_stopping() {
+            return;
+        }
         let (start, before) = (Instant::now(), size);
         size = board.view().kb.graph.len();
         // A search from cold is worth an index of one layer. A writer that has failed merges nothing.

@@ -122,7 +122,7 @@ fn learn<M: Stage>(
     Ok(())
 }
 
-/// Equal for two rounds exactly when a learner would read the same in both.
+/// Equal for two rounds when a learner has nothing to learn from the second.
 fn fingerprint(learner: Learner, Round { kb, results }: &Round, settings: &Settings) -> [u8; 32] {
     let features = results.features.iter().filter(|_| learner == Learner::Models);
     let kinds = features.flat_map(|learnt| learnt.features.kinds());

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::TermId;
 
-/// Spellings that are looked up together. Readers may have to wait for one such stretch.
+/// Spellings that are looked up together. The table is locked for one such stretch at a time.
 const STRETCH: usize = 512;
 
 /// A term with the hash of its spelling, so that neither probing nor growing reads the spelling.
