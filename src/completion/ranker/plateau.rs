@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::vector::sigmoid;
 
-/// Facts that a KB is taken to lack for each that it has: at least, and at most.
-const LACKING: [f64; 2] = [0.1, 1.4];
+/// Facts that a KB is taken to lack for each that it has: at least, where nothing tells, and at most.
+const LACKING: [f64; 3] = [0.005, 0.1, 1.4];
 /// The held-out facts that it takes to see a plateau.
 const FEWEST: f64 = 50.0;
 /// How sharply a rate levels off.
@@ -43,7 +43,7 @@ impl Plateau {
             return Plateau::default();
         }
         seen.sort_by(|a, b| b.logit.total_cmp(&a.logit));
-        let [most, least] =
+        let [most, untold, least] =
             LACKING.map(|lacking| f64::from(held_share) / (f64::from(held_share) + lacking));
         let found: f64 = seen.iter().filter(|case| case.held).map(|case| case.weight).sum();
         // The rate among as many of the surest candidates as there were found, and among as many more.
@@ -56,12 +56,16 @@ impl Plateau {
         }
         let [surest, next] = rates;
         if found < FEWEST || surest == 0.0 {
-            return Plateau { labelled: most, knee: most };
+            return Plateau { labelled: untold, knee: untold };
         }
         // The surest candidates are taken to be nearly all true, and the plateau to lie a little higher
         // if the rate is still rising. The further it falls short of any, the less is sure here.
         let level = surest + (0.25 * (surest - next)).clamp(0.0, 0.08 * surest);
-        let labelled = most.min(level * (least / level).max(1.0).powi(4));
+        let labelled = if level < least {
+            untold.min(level * (least / level).powi(4))
+        } else {
+            most.min(level)
+        };
         let nits = |knee: f64| {
             let each = seen.iter().map(|&Case { logit, held, weight }| {
                 let rate = labelled * levelled(f64::from(sigmoid(logit)) / knee);
@@ -112,6 +116,12 @@ mod tests {
         let plateau = fitted(|logit| if logit > -2.0 { 0.25 } else { 0.002 });
         assert!((plateau.labelled - 0.25).abs() < 0.03, "{plateau:?}");
         assert!(plateau.truth(0.5) > 0.95 && plateau.truth(0.007) < 0.03, "{plateau:?}");
+    }
+
+    #[test]
+    fn where_little_is_lacking_an_absent_fact_needs_more_evidence() {
+        let plateau = fitted(|logit| if logit > -2.0 { 0.85 } else { 0.002 });
+        assert!(plateau.labelled > 0.8 && plateau.truth(0.6) < 0.5, "{plateau:?}");
     }
 
     #[test]
