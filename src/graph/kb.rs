@@ -64,12 +64,18 @@ impl Kb {
     /// Whether a user has said that a fact is false, or that nothing fills one of its places.
     pub fn is_refuted(&self, relation: RelationId, args: &[TermId]) -> bool {
         let verdicts = &self.decisions.verdicts;
-        let is_false = |blank: Option<usize>| {
-            let mut pattern = self.graph.spell(relation, args);
-            blank.into_iter().for_each(|blank| pattern.args[blank].clear());
-            verdicts.get(&pattern) == Some(&Verdict::False)
-        };
-        !verdicts.is_empty() && (is_false(None) || (0..args.len()).map(Some).any(is_false))
+        if verdicts.is_empty() {
+            return false;
+        }
+        let mut fact = self.graph.spell(relation, args);
+        let is_false = |fact: &Fact| verdicts.get(fact) == Some(&Verdict::False);
+        is_false(&fact)
+            || (0..args.len()).any(|blank| {
+                let term = std::mem::take(&mut fact.args[blank]);
+                let is_unfilled = is_false(&fact);
+                fact.args[blank] = term;
+                is_unfilled
+            })
     }
 
     /// Whether a fact is neither stored nor refuted, and so may be offered.
