@@ -123,3 +123,19 @@ pub(super) fn ln_rising(x: f64, n: u32) -> f64 {
         _ => coding::ln_gamma(x + f64::from(n)) - coding::ln_gamma(x),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_logarithms_agree_with_the_gamma_function() {
+        for x in [1.0 / 4096.0, 0.25, 1.0, 7.5, 12.0, 300.1, 2e7] {
+            for n in [0, 1, 2, 11, 12, 13, 14, 500, 1_000_000] {
+                let exact = libm::lgamma(x + f64::from(n)) - libm::lgamma(x);
+                assert!((ln_rising(x, n) - exact).abs() < 1e-6, "{x} {n}");
+            }
+        }
+        assert!((ln_factorial(20_000) - libm::lgamma(20_001.0)).abs() < 1e-8);
+    }
+}
